@@ -10,9 +10,9 @@ import (
 )
 
 const (
-	// openRounds is how many rounds of fetched events are processed at once, so that a few slow files do not block the rest.
+	// openRounds is how many rounds are processed at once. It is high enough that a few slow files do not block the rest.
 	openRounds = 64
-	// uncommittedRounds limits how many rounds may wait to commit behind a slow round, which bounds memory.
+	// uncommittedRounds bounds memory: it limits how many rounds may wait behind a slow round to commit their offsets.
 	uncommittedRounds = 4096
 )
 

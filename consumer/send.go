@@ -28,7 +28,7 @@ type request struct {
 	operations []operation
 }
 
-// operation links one action of a bulk request to its id and document, which the engine's errors are assigned to.
+// An operation records which id and document a bulk action is for, so that an engine error can be traced to them.
 type operation struct {
 	item       *item
 	documentID string
@@ -57,7 +57,7 @@ func (s *sender) send(ctx context.Context, sets []*documentSet, chunkSize int, r
 
 func isLoadedIncoming(t state.Target) bool { return t.State == state.Incoming && t.Loaded }
 
-// queue adds the set's changed documents to the bulk requests, and adds to fields the fields that need a mapping.
+// queue adds the set's changed documents to the bulk requests. Fields that need a mapping are added to `fields`.
 func (s *sender) queue(set *documentSet, chunkSize int, fields map[search.Field]bool) {
 	for i, d := range set.documents {
 		op := operation{set.item, d.ID, change{set.alias, producer.Written}}
@@ -116,7 +116,6 @@ func (s *sender) mapFields(ctx context.Context, fields map[state.AliasKey]map[se
 	return nil
 }
 
-// post sends a bulk request and resets it for reuse.
 func (s *sender) post(ctx context.Context, r *request) error {
 	if len(r.operations) == 0 {
 		return nil
@@ -145,12 +144,12 @@ func (s *sender) post(ctx context.Context, r *request) error {
 		}
 	}
 	r.body.Reset()
-	// Delete zeroes the elements, so that the items can be freed.
+	// slices.Delete zeroes the elements, so that the items can be freed.
 	r.operations = slices.Delete(r.operations, 0, len(r.operations))
 	return nil
 }
 
-// checkTargets fails if one of the batch's indexes was deleted or replaced. The documents are then not to blame for errors.
+// checkTargets fails if one of the batch's indexes was deleted or replaced. Write errors are then not the documents' fault.
 func (s *sender) checkTargets(ctx context.Context) error {
 	uuids, err := s.engine.UUIDs(ctx, search.IndexPrefix(s.env)+"*")
 	if err != nil {

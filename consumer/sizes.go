@@ -14,7 +14,7 @@ const (
 	BatchSize = 500
 	// batchDocuments is the most documents in a batch. It matters in a shop with many stores, languages and catalogs.
 	batchDocuments = 4000
-	// firstBatchSize is the number of ids in the first batch. It is small, because the documents per id are not counted yet.
+	// firstBatchSize is the number of ids in the first batch. It is small, since the number of documents per id is not known yet.
 	firstBatchSize = 50
 )
 
@@ -26,7 +26,7 @@ type batchSizes struct {
 // A limit of 0 in sizeLimits means that the limit is not known yet.
 type sizeLimits struct {
 	byDocuments int // the most ids whose documents fit within batchDocuments
-	byMemory    int // set after a batch's rows have exceeded the memory limit
+	byMemory    int // a reduced batch size, set after a batch's rows have exceeded the memory limit
 }
 
 func (s *batchSizes) update(kind event.Kind, edit func(*sizeLimits)) {

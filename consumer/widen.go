@@ -22,8 +22,8 @@ type widening struct {
 	found []event.Event     // events for dependents that were found, and are still to be published
 }
 
-// takeNear finds the dependents of a live round's ids within the same index type. It returns as many as fit in the round, so that
-// they need no second refresh. If the look-up fails, g.widen repeats it.
+// takeNear finds those dependents of a live round's ids that are of the same index type. It returns as many as fit in the round,
+// so that one index refresh covers them too. If the look-up fails, g.widen repeats it.
 func (g *group) takeNear(ctx context.Context, r round) (near []event.Event, left widening) {
 	t := index.Of(g.topic.Kind)
 	if g.topic.Lane != event.Live {
@@ -73,7 +73,7 @@ func (g *group) widen(ctx context.Context, events []event.Event, steps []depende
 	})
 }
 
-// eventsInHalves halves the list of events until one is left, and then halves that event's ids.
+// eventsInHalves calls try on the events, and on each half whenever try asks to split. A single event is split by its ids.
 func eventsInHalves(events []event.Event, try func([]event.Event) (split bool, err error)) error {
 	return retry.InHalves(events, func(events []event.Event) (bool, error) {
 		if len(events) != 1 {

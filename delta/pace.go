@@ -9,13 +9,13 @@ import (
 
 const (
 	busyFor           = 10 * time.Second // how long the poller keeps polling fast after a change, since more changes are likely
-	longestRest       = 2 * time.Second  // the longest pause between polls, which limits the delay of a change
+	longestRest       = 2 * time.Second  // the longest pause between polls; this limits a change's delay
 	statementsPerPoll = 4                // about how many round trips a poll makes when it finds nothing
 	cheapPoll         = time.Millisecond // a poll that finds nothing and is faster than this is a negligible load
 )
 
 var (
-	// busyRest is the short pause while changes are arriving. Polls that find nothing still take only a tenth of the time.
+	// busyRest is the short pause while changes are arriving. Even then, polls that find nothing fill only a tenth of the time.
 	busyRest = background.Rest{Least: 10 * time.Millisecond, Factor: 10, Most: longestRest}
 	// idleRest is the pause while nothing changes. Polling then takes about 1% of the time.
 	idleRest = background.Rest{Least: 150 * time.Millisecond, Factor: 100, Most: longestRest}
@@ -33,7 +33,7 @@ func (p *pace) foundNothing(took, roundTrip time.Duration) {
 	p.costs[0] = took - statementsPerPoll*roundTrip
 }
 
-// After bases the pause on the fastest recent poll that found nothing, since a busy machine can slow any single poll.
+// After returns the next pause. It goes by the fastest recent poll that found nothing, as a busy machine can slow any one poll.
 func (p *pace) After(time.Duration) time.Duration {
 	cost := slices.Min(p.costs[:])
 	if time.Since(p.lastChange) < busyFor {

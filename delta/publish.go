@@ -17,7 +17,7 @@ import (
 )
 
 const (
-	pageKeys = 2 * takeSize // the most keys read from the outbox at a time; fits takeSize rows from each delta table
+	pageKeys = 2 * takeSize // the most keys read from the outbox at a time; enough for takeSize rows from each delta table
 	pageRows = 2000         // the most outbox rows read at a time, for when the rows have few keys each
 )
 
@@ -46,8 +46,8 @@ func (p *Poller) publishPage(ctx context.Context, ofFeeds bool) (more bool, err 
 			fromDeltaRows = append(fromDeltaRows, change.ID)
 		}
 	}
-	// Queue the delta rows' ids for a second look, which waits for the shop's open transactions. Doing this before publishing leaves
-	// no gap: the consumer sees every transaction that has already ended.
+	// Queue the delta rows' ids for a second look, which happens once the shop's open transactions have ended. Queue them before
+	// publishing, so that no transaction is missed: the consumer will see every one that ended before the ids were queued.
 	if len(fromDeltaRows) > 0 {
 		if err := changes.AddPending(ctx, p.DB, fromDeltaRows); err != nil {
 			return false, err
@@ -90,8 +90,8 @@ func (p *Poller) interpret(ctx context.Context, raw []report) (reports []report,
 				derived, err = withComponents(ctx, snap, r)
 			default:
 				derived, err = resolve(ctx, snap, r)
-				// If a table was being reloaded, resolve may have missed ids, so file a receipt from which the sweep can report the keys
-				// again. Skip keys that led to a rebuild, which costs too much to repeat.
+				// If a table was being reloaded, resolve may have missed ids. So file a receipt, which lets the sweep report the keys
+				// again. File none for keys that led to a rebuild, since a rebuild costs too much to repeat.
 				rebuilds := slices.ContainsFunc(derived, func(d report) bool { _, rebuilds := d.rebuilds(); return rebuilds })
 				if !rebuilds && !r.Cause.Traits().Rechecks {
 					receipts = append(receipts, changes.Receipt{Subject: r.Subject, Action: r.Action, Changed: r.Changed, Cause: event.CauseLastRecheck, Keys: r.Keys})
@@ -110,7 +110,7 @@ func (p *Poller) interpret(ctx context.Context, raw []report) (reports []report,
 	return reports, work.File(ctx, p.DB, receipts)
 }
 
-// rebuilds reports whether r's keys are stores to rebuild, and for which kind of index: "" means all kinds.
+// The rebuilds method reports whether r's keys are stores to rebuild. It also returns the kind of index, or "" for all kinds.
 func (r report) rebuilds() (event.Kind, bool) {
 	subject, kind, _ := strings.Cut(string(r.Subject), ".")
 	return event.Kind(kind), shop.Subject(subject) == shop.SubjectRebuild
@@ -120,7 +120,7 @@ func (r report) deletesEntries() bool {
 	return r.Subject == shop.SubjectEntry && r.Action == event.Delete
 }
 
-// withComponents adds a report for the components of deleted bundles and kits, for which Data Load writes no delta rows.
+// withComponents also reports the components of deleted bundles and kits. Data Load writes no delta rows for those components.
 func withComponents(ctx context.Context, snap *sql.Snapshot, deleted report) ([]report, error) {
 	components := changes.Question{Relation: changes.ComponentsOfEntries, From: deleted.Keys}
 	if err := changes.Follow(ctx, snap, &components); err != nil {
@@ -134,8 +134,8 @@ func withComponents(ctx context.Context, snap *sql.Snapshot, deleted report) ([]
 	return []report{deleted, updated.bulkIfLarge()}, nil
 }
 
-// resolve finds the ids to index for another table's keys, such as the entries of offers. In a capture trigger, the join could
-// make the shop's serializable transactions fail.
+// resolve turns keys such as offer ids into the ids to index, such as the offers' entries. Capture triggers do not do this
+// join, because it could make the shop's serializable transactions fail.
 func resolve(ctx context.Context, snap *sql.Snapshot, raw report) ([]report, error) {
 	resolved, err := changes.Resolve(ctx, snap, raw.Subject, raw.Keys)
 	var reports []report

@@ -27,7 +27,7 @@ func (p *Producer) NewReader(options ...kgo.Opt) (*kgo.Client, error) {
 	return p.NewClient(append(options, kgo.KeepControlRecords(), kgo.MaxDecompressBatchBytes(maxBatchBytes))...)
 }
 
-// Unpack returns one poll's records and errors. It replaces a batch above maxBatchBytes with a placeholder that Decode rejects.
+// Unpack returns one poll's records and errors. A Kafka batch over maxBatchBytes becomes a placeholder that Decode rejects.
 func Unpack(reader *kgo.Client, fetches kgo.Fetches) (records []*kgo.Record, failures []kgo.FetchError) {
 	records = fetches.Records()
 	for _, failure := range fetches.Errors() {
@@ -57,7 +57,7 @@ func (p *Producer) Decode(topic Topic, record *kgo.Record) (event.Event, error) 
 	case !p.carries(topic, e.Kind):
 		return e, fmt.Errorf("not a tidelta event of this topic: its kind is %q", e.Kind)
 	case e.Run != "" && topic.Lane != event.Replay && topic.Kind != event.Attachment:
-		// A rebuild's event updates no serving index. Merged with an ordinary change to the same ids, it could lose that change.
+		// A rebuild's event updates no serving index. If it were merged with an ordinary event, the ordinary change could be lost.
 		return e, errors.New("not a tidelta event of this topic: it belongs to a rebuild")
 	}
 	e.Lane = topic.Lane

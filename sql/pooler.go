@@ -15,7 +15,7 @@ var errTransactionPooler = retry.Fatal(errors.New("TIDELTA_DATABASE_URL leads to
 // requireOwnSession fails if a pooler such as PgBouncer shares the connection's server session with other clients.
 func requireOwnSession(ctx context.Context, conn *pgx.Conn) error {
 	ours, err := backend(ctx, conn)
-	if err != nil || ours == conn.PgConn().PID() { // the ids match only on a direct connection, since a pooler makes up its own
+	if err != nil || ours == conn.PgConn().PID() { // the two process ids match only on a direct connection; a pooler invents its own
 		return err
 	}
 	other, err := pgx.ConnectConfig(ctx, conn.Config())
@@ -23,7 +23,7 @@ func requireOwnSession(ctx context.Context, conn *pgx.Conn) error {
 		return err
 	}
 	defer other.Close(ctx)
-	// In transaction mode, the other connection may get our session, or ours may get a different one. So query both in turn.
+	// A pooler in transaction mode may give our session to the other connection, or give us a new one. So query both in turn.
 	const trials = 3 // in a single trial, each connection might keep its session by chance
 	for range trials {
 		theirs, err := backend(ctx, other)
@@ -41,7 +41,7 @@ func requireOwnSession(ctx context.Context, conn *pgx.Conn) error {
 	return nil
 }
 
-// backend returns the id of a connection's PostgreSQL process. It prepares no statement, which would stay in a shared session.
+// backend returns the id of a connection's PostgreSQL process. It avoids prepared statements, which linger in a shared session.
 func backend(ctx context.Context, conn *pgx.Conn) (uint32, error) {
 	results, err := conn.PgConn().Exec(ctx, query("session/backend").Text).ReadAll()
 	if err != nil {

@@ -25,7 +25,7 @@ type Query struct{ Name, Text string }
 // A code generator such as sqlc is not used, because the queries are adapted to the shop's tables at run time.
 type Queries struct {
 	templates *template.Template
-	forms     map[string]Form // keyed by piece name; omits the pieces inherited from Load's base
+	forms     map[string]Form // keyed by piece name; omits inherited pieces
 	rendered  sync.Map
 }
 
@@ -77,7 +77,7 @@ func splitPieces(file string) (pieces []piece) {
 	return pieces
 }
 
-// Names lists the names of this package's SQL pieces that have the given Form. It omits pieces inherited from Load's base.
+// Names lists the SQL pieces that have the given Form. It omits those inherited from the `base` argument of Load.
 func (q *Queries) Names(form Form) []string {
 	return slices.DeleteFunc(slices.Sorted(maps.Keys(q.forms)), func(name string) bool { return q.forms[name] != form })
 }

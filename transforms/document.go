@@ -123,7 +123,6 @@ func appendNew[T comparable](list []T, values ...T) []T {
 	return list
 }
 
-// sortedSet sorts a list in place, and removes duplicates.
 func sortedSet[T cmp.Ordered](list []T) []T {
 	slices.Sort(list)
 	return slices.Compact(list)

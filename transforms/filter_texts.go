@@ -7,8 +7,8 @@ import (
 	"strings"
 )
 
-// A contract's document lists the ids of the attribute values that meet a condition, but lacks any value created later. So for
-// the attributes that some filter compares, an entry's document also has its values' texts and numbers, as terms called keys.
+// A contract's document lists the ids of the attribute values that meet a filter's condition, so it misses values created later.
+// To cover those, an entry's document has "keys": terms made from the texts and numbers of the attributes that filters compare.
 
 // longestComparedText keeps a key within the engine's limit on a term's length. Commerce's standard column is shorter anyway.
 const longestComparedText = 32_000
@@ -37,7 +37,8 @@ func (v ComparedValueRow) keys() []string {
 	return keys
 }
 
-// comparedKeys returns the values' keys, skipping overlong texts. A "compared" key says that an attribute had no text skipped.
+// comparedKeys returns the values' keys, but skips texts that are too long.
+// If none of an attribute's texts was skipped, it adds a "compared" key for that attribute.
 func comparedKeys(values []ComparedValueRow) (keys []string) {
 	for attribute, rows := range groupBy(values, func(v ComparedValueRow) int64 { return v.Attribute }) {
 		count := len(rows)
@@ -55,7 +56,7 @@ func comparedKeys(values []ComparedValueRow) (keys []string) {
 // KeyMatch is a pattern for an entry's entitlement keys. By default a key must equal Key.
 type KeyMatch struct {
 	Key        string `json:"key"`
-	Containing string `json:"containing,omitempty"` // if set, a key must start with Key and contain this in the rest
+	Containing string `json:"containing,omitempty"` // if set, a key must start with Key, and the rest must contain this
 	UpTo       string `json:"up_to,omitempty"`      // if set, a key must lie between Key and UpTo inclusive
 }
 

@@ -5,7 +5,7 @@ import (
 	"strings"
 )
 
-// MaxAttachmentText caps a document's bytes of attachment text, so that it always fits in a bulk request.
+// MaxAttachmentText is the most bytes of attachment text in a document, so that the document fits in a bulk request.
 const MaxAttachmentText = 8 << 20
 
 // AttachmentRow is a file or link (ATCHAST) that is attached to an entry.

@@ -63,7 +63,7 @@ const (
 	OfferPriceGroup = "offer"
 )
 
-// OfferPriceGroups lists the keys of a document's "prices" field that have the store's offer price.
+// OfferPriceGroups lists the keys under which a document's "prices" field has the store's offer price.
 func (s *Store) OfferPriceGroups() []string {
 	if s.DefaultContract == 0 {
 		return []string{OfferPriceGroup}

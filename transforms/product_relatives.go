@@ -58,7 +58,7 @@ type Association struct {
 	Sequence json.Number `json:"sequence,omitempty"`
 }
 
-// ParentProduct returns the live product that has e as an item or a variant, or nil. Of several, the lowest id wins.
+// ParentProduct returns the live product whose item or variant e is, or nil. If there are several, the lowest id wins.
 func (p *Products) ParentProduct(store *Store, e *Entry) (product *Entry) {
 	for _, r := range e.parents {
 		if parent := p.Live(store, r.Parent); parent != nil && r.IsOfProduct() && (product == nil || parent.ID < product.ID) {
@@ -104,7 +104,7 @@ func withItems(e *Entry, shown []*Entry) []*Entry {
 	return all
 }
 
-// ShownItems lists e's items that have a published description. Only these count for e's attribute values, prices and stock.
+// ShownItems lists e's items that have a published description. Only these contribute to e's attribute values, prices and stock.
 func (p *Products) ShownItems(v View, e *Entry) (shown []*Entry) {
 	for _, r := range p.items(v.Store, e) {
 		if item := p.entries[r.Child]; p.description(v, item).Published {

@@ -50,7 +50,7 @@ type StoreRows struct {
 	Alternatives []AlternativeRow   // sorted by sequence
 }
 
-// StoreRow is a store that is neither deleted nor an asset store, which only supplies data to other stores.
+// StoreRow is a row of STORE. Deleted stores are left out, and so are asset stores, which only supply data to other stores.
 type StoreRow struct {
 	ID, Language, Contract int64
 	Identifier, Currency   string
@@ -113,7 +113,7 @@ func Stores(rows StoreRows) []Store {
 			}
 		}
 		store.DefaultCatalog = defaultCatalog(store.Path, defaults, catalogs)
-		store.Path = appendNew(store.Path, everyStore) // added after the catalogs are collected, to leave out store 0's
+		store.Path = appendNew(store.Path, everyStore) // added only now, so that store 0's catalogs are left out
 		for _, pair := range alternatives[row.ID] {
 			store.Alternatives[pair.Language] = append(store.Alternatives[pair.Language], pair.Alternative)
 			store.locales[pair.Alternative] = pair.Locale
@@ -174,12 +174,13 @@ type Ownership struct {
 	Owners  []int64
 }
 
-// LiveIn reports whether the entry or category is not deleted, and has either an owner on the store path or no owner at all.
+// LiveIn reports whether the entry or category exists for the store. It must not be deleted. If it has owners, one must be on
+// the store path.
 func (o Ownership) LiveIn(store *Store) bool {
 	return !o.Deleted && (len(o.Owners) == 0 || slices.ContainsFunc(o.Owners, store.uses))
 }
 
-// nearest returns the first row that matches the nearest possible store, which is the earliest on a store path, or else nil.
+// The nearest function walks a store path in order, and returns the first row that matches a store. It returns nil if none does.
 func nearest[T any](path []int64, rows []T, matches func(row *T, store int64) bool) *T {
 	for _, store := range path {
 		for i := range rows {

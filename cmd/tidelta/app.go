@@ -15,7 +15,6 @@ import (
 	"tidelta/sql/state"
 )
 
-// app has a command's settings, and the clients that the command has opened.
 type app struct {
 	settings settings
 	parsed   bool // the flags and settings were valid
@@ -80,7 +79,8 @@ func (a *app) attachments(context.Context) error {
 	return asUsage(err)
 }
 
-// installed checks the tidelta schema's version and env, and that any open Kafka or engine client reaches the recorded cluster.
+// The installed method checks the tidelta schema's version and env. If a Kafka or engine client is open, it also checks that
+// the client reaches the cluster that the database has recorded.
 func (a *app) installed(ctx context.Context) error {
 	if _, err := state.ReadInstallation(ctx, a.DB, a.Env); err != nil {
 		return err

@@ -9,7 +9,6 @@ import (
 	"tidelta/sql"
 )
 
-// listedCommand is a command, with the groups of settings that its help shows.
 type listedCommand struct {
 	command *cobra.Command
 	uses    groups
@@ -106,7 +105,7 @@ func versionCommand() *cobra.Command {
 	}
 }
 
-// version is set with the linker's -X flag for archives and images, whose source may have no .git folder.
+// version is set with the linker's -X flag when a release archive or image is built, since the source may lack a .git folder.
 var version string
 
 func buildVersion() string {

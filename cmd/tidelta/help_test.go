@@ -21,7 +21,6 @@ func help(t *testing.T, path ...string) string {
 	return text.String()
 }
 
-// leaves returns the commands that have no subcommands.
 func leaves(command *cobra.Command) (all []*cobra.Command) {
 	if !command.HasSubCommands() {
 		return []*cobra.Command{command}

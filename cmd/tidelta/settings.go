@@ -119,7 +119,7 @@ func (s *settings) define() (all sections) {
 	return all
 }
 
-// load reads each setting that no flag has set from its environment variable, and then validates all the settings.
+// load fills each setting from its environment variable, unless a flag has set it. It then validates all the settings.
 func (s *settings) load(flags *pflag.FlagSet) (err error) {
 	flags.VisitAll(func(flag *pflag.Flag) {
 		if flag.Changed || err != nil {

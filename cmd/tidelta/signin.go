@@ -26,7 +26,7 @@ const (
 	mechanisms = "plain, scram-sha-256, scram-sha-512, oauthbearer or aws-msk-iam"
 	// tokenTimeout keeps a hung token endpoint from blocking every connection to Kafka.
 	tokenTimeout = 10 * time.Second
-	// assumedTokenLife is given to an OAuth token that states no lifetime, which would otherwise never be renewed.
+	// assumedTokenLife applies to an OAuth token that states no lifetime. Without it, the token would never be renewed.
 	assumedTokenLife = time.Minute
 	// awsRenewalMargin renews AWS credentials early, so that they do not expire during a request.
 	awsRenewalMargin = 2 * time.Minute

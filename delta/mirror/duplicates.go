@@ -2,7 +2,7 @@ package mirror
 
 import "github.com/cespare/xxhash/v2"
 
-// duplicateWindow exceeds the number of records in one batch, which is the most that Kafka Connect resends.
+// duplicateWindow is a number of records. It exceeds one Kafka batch, and Kafka Connect never resends more than one batch.
 const duplicateWindow = 8192
 
 // duplicates remembers the hashes of the latest Kafka records, because a non-idempotent producer may write a batch twice.

@@ -21,7 +21,7 @@ const (
 	healthInterval = time.Second
 	// topicInterval is how often an idle mirror runs checkTopic. A busy mirror runs it at each commit.
 	topicInterval = 5 * time.Second
-	// A transaction with no END record counts as complete after the topic is silent this long. Less could split a transaction.
+	// A transaction with no END record counts as complete once the topic is silent this long. A shorter wait could split one.
 	silenceEnds = 2 * time.Second
 	// fetchBytes is small because it counts a Kafka fetch's compressed bytes, and the records unpack to many times that size.
 	fetchBytes = 512 << 10
@@ -43,7 +43,8 @@ type session struct {
 	savedAt                         time.Time
 }
 
-// open skips the topic's existing records if skipFor is the number of a pending refresh, since a refresh copies every row.
+// open starts a session. If skipFor is not 0, it is the number of a pending refresh. The session then skips the topic's
+// existing records, since a refresh copies every row.
 func (m *Mirror) open(ctx context.Context, skipFor int64) (*session, error) {
 	topic, err := m.Kafka.EnsureMirrorTopics(ctx)
 	if err != nil {
@@ -140,7 +141,7 @@ func (s *session) poll(ctx context.Context) error {
 	return err
 }
 
-// checkTopic runs before each commit, because with a second partition the mirror would commit only part of a transaction.
+// checkTopic runs before each commit. If the topic had gained a second partition, the mirror could commit part of a transaction.
 func (s *session) checkTopic(ctx context.Context) (err error) {
 	s.topic, err = s.Kafka.EnsureMirrorTopics(ctx)
 	if err != nil {

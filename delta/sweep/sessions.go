@@ -21,7 +21,7 @@ type sessions struct {
 	lastIdle map[int32]time.Time // when each busy session was last seen idle, by process id; zero if never
 }
 
-// countedUpTo returns a time such that PostgreSQL's write counters include every write committed before it.
+// countedUpTo returns a cut-off time: PostgreSQL's write counters include every write that was committed before it.
 // It returns the zero time if no such time is known yet.
 func (s *sessions) countedUpTo(ctx context.Context, db *sql.DB) (time.Time, error) {
 	s.mu.Lock()

@@ -94,7 +94,6 @@ func (s *testShop) publish() []string {
 	return lines
 }
 
-// expect runs the SQL change, sweeps, and checks that the reports are exactly want.
 func (s *testShop) expect(change string, want ...string) {
 	s.t.Helper()
 	s.Exec(change)

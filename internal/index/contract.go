@@ -10,7 +10,7 @@ import (
 	"tidelta/transforms"
 )
 
-// Contract has a document for each contract that is in force in a store.
+// Contract is the index type that has a document for each contract in force in a store.
 const Contract event.Kind = "contract"
 
 var contractType = Type{

@@ -96,7 +96,7 @@ func (c *Client) Send(ctx context.Context, b *Bulk) ([]Refusal, error) {
 	return refusals, err
 }
 
-// sendAll splits the request in halves for as long as the engine finds a part too large.
+// sendAll sends the request. Whenever the engine refuses a part as too large, sendAll sends each half of that part.
 func (c *Client) sendAll(ctx context.Context, b *Bulk) (refusals []Refusal, err error) {
 	var from int // position of the current part's first operation; parts are sent in order
 	err = retry.InHalves(b.starts, func(starts []int) (split bool, err error) {
@@ -169,7 +169,7 @@ func (c *Client) Refresh(ctx context.Context, indexes ...string) error {
 		if reply.Shards.Failed > 0 {
 			return partial("%d copies of shards could not be refreshed", reply.Shards.Failed)
 		}
-		// A copy that was not refreshed may be just an unassigned replica. A search fails only if a shard has no copy left.
+		// An unrefreshed shard copy may be just an unassigned replica. Test with a search, which fails only if a shard has no copy.
 		if reply.Shards.Successful < reply.Shards.Total {
 			probe := esapi.SearchRequest{Index: group, IgnoreUnavailable: new(true), Size: new(0), TrackTotalHits: false}
 			if err := c.search(ctx, probe, &coverage{}); err != nil {

@@ -33,7 +33,7 @@ func (c *Client) CountShownEntries(ctx context.Context, index string) (int64, er
 
 // SampleShownEntries draws up to size entries at random, and returns the given fields of one displayable document for each.
 func (c *Client) SampleShownEntries(ctx context.Context, index string, size int, fields []string) (map[int64]json.RawMessage, error) {
-	// The random score comes from the entry's id, so an entry with many documents is no likelier to be drawn.
+	// The random score is derived from the entry's id, so having many documents does not raise an entry's chance of being drawn.
 	random := object{"query": isShown, "random_score": object{"seed": 1, "field": entryField}, "boost_mode": "replace"}
 	return c.oneForEachEntry(ctx, index, object{"size": size, "_source": fields, "query": object{"function_score": random}})
 }

@@ -36,7 +36,7 @@ var languages = map[string]language{
 
 const korean = "ko"
 
-// HasCompounds reports whether a language joins words, as German does. Its text fields then have "endings" and "parts".
+// HasCompounds reports whether a language joins words, as German does. Its text then has the subfields "endings" and "parts".
 func HasCompounds(code string) bool { return languages[code].compounds }
 
 func addLanguages(analysis object) {

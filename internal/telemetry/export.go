@@ -85,7 +85,7 @@ func newExporter(ctx context.Context) (sdktrace.SpanExporter, error) {
 	return otlptracehttp.New(ctx, otlptracehttp.WithEncoding(encoding))
 }
 
-// wantsOTLP returns byDefault if OTEL_TRACES_EXPORTER lists neither "otlp" nor "none".
+// wantsOTLP reports whether to export spans. If OTEL_TRACES_EXPORTER lists neither "otlp" nor "none", byDefault decides.
 func wantsOTLP(byDefault bool) bool {
 	var otlp, none bool
 	for name := range strings.SplitSeq(strings.ToLower(variable("OTEL_TRACES_EXPORTER")), ",") {

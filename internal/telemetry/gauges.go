@@ -110,7 +110,7 @@ func (g *gauges) readSweep(ctx context.Context, s *samples) error {
 	return err
 }
 
-// waitingSince returns when an event's change was made, or zero if the sweep found the change and so cannot know.
+// waitingSince returns when an event's change was made. That time is unknown, and zero is returned, if the sweep found the change.
 func waitingSince(e event.Event) time.Time {
 	if j := journey(e); j.Basis != event.FromLastScan {
 		return j.Began

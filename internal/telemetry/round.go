@@ -28,7 +28,7 @@ type Round struct {
 	refreshing, refreshed time.Time
 }
 
-// Batch describes the attempt at a batch that succeeded. Its times come from this instance's clock, not the database's.
+// Batch describes a batch's successful attempt. Its times come from this instance's clock, not the database's.
 type Batch struct {
 	Kind        event.Kind
 	IDs, Failed []int64 // IDs must be sorted
@@ -211,7 +211,7 @@ func (r *Round) row(e event.Event, t timeline, failed []int64) state.HistoryRow 
 		Basis: j.Basis, BeganAt: t[0], EndedAt: t[len(t)-1], Instance: r.recorder.instance,
 	}
 	for _, id := range e.IDs {
-		// Two batches of one round may have the same id. The id counts as unwritten only if neither batch wrote it.
+		// One id may be in two batches of a round. The id counts as unwritten only if neither batch wrote it.
 		if !slices.ContainsFunc(r.batches, func(b Batch) bool { return b.has(id) && !inSorted(b.Unwritten, id) }) {
 			row.Unwritten = append(row.Unwritten, id)
 		}

@@ -24,7 +24,7 @@ var Queries = sql.Load(queryFiles, shop.Queries, nil)
 
 var query = Queries.Get
 
-// queryIn returns a query of the given SQL file. A full name such as "url/of_entries" overrides the file.
+// queryIn returns the named query from the given SQL file. If name includes a file, as "url/of_entries" does, that file is used.
 func queryIn(file, name string) sql.Query {
 	if strings.Contains(name, "/") {
 		return query(name)

@@ -24,7 +24,7 @@ type Tracked struct {
 	Optional  bool         `json:"optional"`
 	Subject   shop.Subject `json:"subject"`
 	Key       string       `json:"key"` // SQL that gives the key to report for a changed row; see shop.Report
-	// Changed is copied to event.Event.Changed. It is empty in a Tracked for custom fields, which can affect any document.
+	// Changed is the value for event.Event.Changed. It is empty for custom fields, since they can affect any document.
 	Changed string `json:"changed,omitempty"`
 
 	// Columns lists the columns to read, each as "name:type". The type "custom" marks columns that custom fields may use,
@@ -38,8 +38,8 @@ type Tracked struct {
 	Cascades bool `json:"-"` // see shop.Table.Cascades
 }
 
-// Track returns a Tracked for each of the tables' Reports, and more for the tables that custom queries read or watch. A name
-// without a schema is looked up in the given schema, or on the search_path if that is empty.
+// Track returns a Tracked for each of the tables' Reports, and more for the tables that custom queries read or watch. A table
+// name with no schema is looked up in `schema`, or on the search_path if `schema` is empty.
 func Track(schema string, tables []shop.Table, custom []shop.CustomQuery) (all []Tracked) {
 	for _, table := range tables {
 		for _, report := range table.Reports {
@@ -64,7 +64,8 @@ func Track(schema string, tables []shop.Table, custom []shop.CustomQuery) (all [
 	return all
 }
 
-// track returns the Tracked for one of a table's Reports. With customWords, it compares only those columns and the primary key.
+// track returns the Tracked for one of a table's Reports. If customWords is given, only the columns that it names and the
+// primary key are compared.
 func track(schema string, table shop.Table, report shop.Report, customWords []string) Tracked {
 	id := fnv.New64a()
 	_, _ = fmt.Fprintln(id, table.Name, report.Subject, report.Key, customWords != nil) // writing to a hash never fails
@@ -89,7 +90,8 @@ func track(schema string, table shop.Table, report shop.Report, customWords []st
 	return t
 }
 
-// comparedColumns puts the primary key in both lists, so that the digest changes if two rows swap their values.
+// comparedColumns lists the main and the detail columns. Both lists have the primary key, so that a digest changes if two rows
+// swap their values.
 func comparedColumns(table shop.Table) (mainList, detailList string) {
 	var main, details []string
 	for i, column := range table.Columns() {
@@ -106,7 +108,7 @@ func comparedColumns(table shop.Table) (mainList, detailList string) {
 
 var word = regexp.MustCompile(`\w+|\*`)
 
-// wordsOfQueriesOn returns every word of the custom queries on the table, which finds their columns without parsing SQL.
+// wordsOfQueriesOn returns every word in the custom queries that name the table. This finds their columns without parsing SQL.
 func wordsOfQueriesOn(table string, custom []shop.CustomQuery) (words []string) {
 	for _, query := range custom {
 		text := strings.ReplaceAll(strings.ToLower(query.Text), "count(*)", "")

@@ -7,7 +7,7 @@ import (
 	"tidelta/sql/state"
 )
 
-// The mirror answers two requests.
+// The mirror answers two kinds of request.
 // `tidelta wait` asks it to catch up with the source database, and `tidelta mirror refresh` asks it to copy every row again.
 const (
 	CatchUp state.Loop = "mirror"
@@ -34,7 +34,7 @@ type Wanted struct {
 }
 
 // ReadWanted returns the rows that the connector must resend, for the table that has waited longest.
-// If there are more than maxKeys keys, it asks for the whole table instead.
+// If more than maxKeys keys are wanted, the result names the whole table instead.
 func ReadWanted(ctx context.Context, db *sql.DB, maxKeys int) (Wanted, error) {
 	return sql.Row[Wanted](ctx, db, query("status/wanted"), maxKeys)
 }

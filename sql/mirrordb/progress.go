@@ -34,7 +34,7 @@ type Progress struct {
 	Incomplete string `json:"incomplete"`
 	// PassedOver is true if the mirror has skipped Kafka records. It stays true until a full Debezium snapshot ends.
 	PassedOver bool `json:"passed_over"`
-	// `mirror refresh` requests are numbered. These are the last one that has begun, and the last one that has ended.
+	// `mirror refresh` requests are numbered. These are the numbers of the last refresh to begin and the last to end.
 	RefreshBegun int64 `json:"refresh_begun"`
 	RefreshEnded int64 `json:"refresh_ended"`
 

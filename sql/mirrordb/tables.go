@@ -48,8 +48,8 @@ func (d Definition) CustomTables() (names []string) {
 	return slices.Compact(names)
 }
 
-// reportsOf returns the rules for which ids to report when a row of the table changes. Rules that have the same Subject and Key
-// differ only in their columns. The mirror compares whole rows, so it keeps just one of them.
+// reportsOf returns the rules that say which ids to report when a row of the table changes. Rules with the same Subject and Key
+// differ only in their columns. The mirror compares whole rows, so it needs only one of them.
 func (d Definition) reportsOf(table string, all []changes.Tracked) (reports []changes.Tracked) {
 	customMayRead := slices.Contains(d.CustomTables(), table) ||
 		slices.ContainsFunc(d.Custom, func(q shop.CustomQuery) bool { return strings.Contains(strings.ToLower(q.Text), table) })
@@ -69,8 +69,8 @@ func IsMirror(ctx context.Context, db *sql.DB) (bool, error) {
 	return sql.Value[bool](ctx, db.Raw(), query("table/is_mirror"))
 }
 
-// CheckUse returns a fatal error if asMirror is true for a shop's database, or false for a mirror. The check matters because a
-// mirror empties its tables at its first Debezium snapshot, which must never happen to a shop's real tables.
+// CheckUse returns a fatal error if asMirror does not match whether the database is a mirror. This protects a shop's real
+// tables, because a mirror empties its tables at its first Debezium snapshot.
 func CheckUse(ctx context.Context, db *sql.DB, asMirror bool) (isMirror bool, err error) {
 	// Check for the tables before calling IsMirror. In the other order, a mirror that another instance creates between the two
 	// checks would be mistaken for a shop's database.
@@ -149,7 +149,7 @@ func isRefused(err error) bool {
 // Table describes one table in the mirror's database.
 type Table struct {
 	Name     string // in lower case, and without its schema
-	InSource string // the name in the source database; has a schema only if outside Commerce's schema
+	InSource string // the name in the source database; omits the schema if it is Commerce's
 	Relation string // the table's name as it is written in SQL statements
 	Columns  []Column
 	Key      []int // the primary key, as indexes into Columns

@@ -13,7 +13,7 @@ type KnownCategory struct {
 	Pushed bool
 }
 
-// KnownCategories finds the categories that have one of the ids or identifiers, even if they are deleted or another store's.
+// KnownCategories finds categories by id or identifier, including those that are deleted or belong to another store.
 func KnownCategories(ctx context.Context, s *sql.Snapshot, ids []int64, identifiers []string) ([]KnownCategory, error) {
 	return sql.Rows[KnownCategory](ctx, s, query("category/known"), ids, identifiers)
 }
@@ -44,7 +44,7 @@ func ReadCategories(ctx context.Context, s *sql.Snapshot, stores []transforms.St
 	})
 }
 
-// collectLinked reads each child in rows.Links with its descriptions, and the categories in others without descriptions.
+// collectLinked reads the child categories in rows.Links, and their descriptions. It also reads `others`, without descriptions.
 func collectLinked(r *sql.Reads, rows *transforms.HierarchyRows, others, languages []int64) {
 	linked := childrenOf(rows.Links)
 	collect(r, &rows.Descriptions, "category/descriptions", linked, languages)

@@ -64,7 +64,7 @@ func (s *Schema) Faults() (faults []Fault) {
 	return faults
 }
 
-// Err returns an error that says how to fix the schema, if documents cannot be built from this schema.
+// Err returns nil if documents can be built from this schema. Otherwise the error says how to fix the schema.
 func (s *Schema) Err() error {
 	const named = 3 // how many tables to name; keeps an error message to one line
 	if missing, _ := s.MissingTables(); len(missing) > 0 {
@@ -81,7 +81,8 @@ func (s *Schema) Err() error {
 	return errors.Join(errs...)
 }
 
-// ungranted lists the tables with a column that the role may not read. A table counts as optional if all such columns are.
+// ungranted lists the tables that have a column which the database role may not read.
+// A table is listed as optional if all its unreadable columns are optional.
 func (s *Schema) ungranted() (needed, optional []string) {
 	for _, f := range s.tables {
 		switch denied := f.deniedColumns(); {
@@ -102,7 +103,7 @@ func (f Found) deniedColumns() []Column {
 	})
 }
 
-// RequireTables returns a fatal error that says what to do, unless the Commerce tables and their timestamps can be read.
+// RequireTables checks that the Commerce tables and their timestamps can be read. If not, it returns a fatal error with advice.
 func RequireTables(ctx context.Context, db *sql.DB) error {
 	if err := db.RequireZone(ctx); err != nil {
 		return err
@@ -117,7 +118,7 @@ func RequireTables(ctx context.Context, db *sql.DB) error {
 	return nil
 }
 
-// MissingIndexes returns a CREATE INDEX statement for each lookup that has no index, and so scans its table. If the queries
+// MissingIndexes returns a CREATE INDEX statement for each lookup that scans its table for lack of an index. If the queries
 // cast an id column to bigint, the index must be on the cast expression.
 func MissingIndexes(ctx context.Context, db *sql.DB, schema *Schema) (statements []string, err error) {
 	tables := slices.DeleteFunc(slices.Clone(schema.tables), func(f Found) bool {
@@ -153,7 +154,7 @@ func MissingIndexes(ctx context.Context, db *sql.DB, schema *Schema) (statements
 	return statements, nil
 }
 
-// indexKeys includes the casts that the queries apply to the named columns.
+// indexKeys returns the named columns as keys for CREATE INDEX. Each key has the cast, if any, that the queries apply.
 func (f Found) indexKeys(names []string) (keys []string) {
 	for _, c := range f.Columns() {
 		switch key := f.real[c.Name].as(c); {

@@ -19,8 +19,8 @@ func TotalledTables() (tables []string) {
 	return tables
 }
 
-// Totals counts a table's rows, keyed by the labels of a rebuild's report. Each table has its own statement, so that a slow
-// count blocks the shop's DDL on only one table.
+// Totals counts a table's rows. The keys of the result are labels in a rebuild's report. Each table has its own statement, so
+// that a slow count blocks the shop's DDL on only one table.
 func Totals(ctx context.Context, db *sql.DB, table string) (map[string]int64, error) {
 	rows, err := sql.Scanned(ctx, db, pgx.RowToMap, query("total/"+table))
 	if err != nil {

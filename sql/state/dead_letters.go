@@ -35,7 +35,8 @@ func Bury(ctx context.Context, db *sql.DB, kind event.Kind, ticket int64, failur
 	return bury(ctx, db, kind, ticket, failures, false)
 }
 
-// BuryUnwidened records a dead letter for an id whose dependents cannot be found. Retries seek them until NoteWidened is called.
+// BuryUnwidened records a dead letter for an id whose dependents cannot be found.
+// Each retry looks for the dependents again, until NoteWidened is called.
 func BuryUnwidened(ctx context.Context, db *sql.DB, kind event.Kind, id int64, cause error) error {
 	return bury(ctx, db, kind, 0, map[int64]error{id: fmt.Errorf("its dependents cannot be found: %w", cause)}, true)
 }
@@ -88,9 +89,9 @@ func BuryRecord(ctx context.Context, db *sql.DB, place string, value []byte, rea
 }
 
 const (
-	// reasonLength caps a dead letter's reason, which may quote a large Kafka record and is logged.
+	// reasonLength caps the length of a dead letter's reason, because the reason is logged and may quote a large Kafka record.
 	reasonLength = 1000
-	// keptRecordBytes is how much of a bad record is stored. It is Kafka's default limit, which only a compressed record exceeds.
+	// keptRecordBytes is how much of a bad record is stored. Only a compressed record can exceed it, at Kafka's default size limit.
 	keptRecordBytes = 1 << 20
 )
 
@@ -116,8 +117,8 @@ func DeadAmong(ctx context.Context, db *sql.DB, kind event.Kind, ids []int64) ([
 	return sql.Values[int64](ctx, db, query("dead/among"), kind, ids)
 }
 
-// ClearDeadLetters removes the dead letters of ids that the batch with this ticket has written. A dead letter stays if
-// it comes from this batch or a later one, or if the id's dependents have yet to be found.
+// ClearDeadLetters removes the dead letters of ids that a batch has written. A dead letter stays if this batch (see ticket) or
+// a later one recorded it, or if the id's dependents have yet to be found.
 func ClearDeadLetters(ctx context.Context, db *sql.DB, kind event.Kind, ticket int64, ids []int64) error {
 	return db.Do(ctx, query("dead/clear"), kind, ids, ticket)
 }
@@ -132,7 +133,7 @@ func CountDeadLetters(ctx context.Context, db *sql.DB) (int64, error) {
 	return sql.Value[int64](ctx, db, query("dead/count"))
 }
 
-// RetryDeadLetters puts dead letters' ids back in the outbox. chosen selects letters by "#number", id or name; nil selects all.
+// RetryDeadLetters puts dead letters' ids back in the outbox. `chosen` selects letters by "#number", id or name; nil selects all.
 func RetryDeadLetters(ctx context.Context, db *sql.DB, chosen []string) (int64, error) {
 	return sql.Value[int64](ctx, db, query("dead/retry"), chosen, false)
 }

@@ -5,7 +5,7 @@ import (
 	"strings"
 )
 
-// Harm counts the entries of a store that indexing would harm. As an error, it says why the brake holds the store.
+// Harm counts how many of a store's entries would be harmed by indexing. It is also the error that says why a store is held.
 type Harm struct {
 	Store    int64 `json:"store"`
 	Entries  int64 `json:"displayable"`

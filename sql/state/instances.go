@@ -35,13 +35,13 @@ const BeatLasts = 15 * time.Second
 // Presence is the part of a heartbeat that says which clusters the instance is connected to.
 type Presence struct {
 	Clusters
-	// Until an instance is Running, its heartbeat is stored only if its clusters are the installation's.
+	// While Running is false, the heartbeat is stored only if the instance's clusters are the installation's.
 	Running bool
-	// Moves asks to record these clusters as the installation's, unless another running instance uses different clusters.
+	// If Moves is true, these clusters become the installation's, unless another running instance uses different clusters.
 	Moves bool
 }
 
-// Beat records an instance's heartbeat, and returns the installation's clusters, which the first heartbeat ever decides.
+// Beat records an instance's heartbeat, and returns the installation's clusters. The very first heartbeat sets those clusters.
 func Beat(ctx context.Context, db *sql.DB, i Instance, p Presence) (Clusters, error) {
 	var reads sql.Reads
 	var ids []string
@@ -60,13 +60,13 @@ func Beat(ctx context.Context, db *sql.DB, i Instance, p Presence) (Clusters, er
 	return installation[0].Clusters, nil
 }
 
-// Rivals says when a rival, an instance that may be using another engine or Kafka cluster, last sent a heartbeat.
+// Rivals says when a rival last sent a heartbeat. A rival is an instance that may be using another engine or Kafka cluster.
 type Rivals struct {
 	Now      time.Time
 	LastBeat *time.Time // nil if there are no rivals
 }
 
-// ReadRivals looks for other instances whose clusters differ from those in mine. If all is true, every other instance counts.
+// ReadRivals looks for other instances whose clusters differ from `mine`. If `all` is true, any other instance is a rival.
 func ReadRivals(ctx context.Context, db *sql.DB, me string, mine Clusters, all bool) (Rivals, error) {
 	return sql.Row[Rivals](ctx, db, query("instance/rivals"), me, mine.EngineCluster, mine.KafkaCluster, all)
 }

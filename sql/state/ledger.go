@@ -32,7 +32,7 @@ import (
 // Digest is a hash of a document's _id and content.
 type Digest [8]byte
 
-// DigestOf hashes an _id and its content, which is nil if the document is absent.
+// DigestOf hashes a document's _id and content. For an absent document, content is nil.
 func DigestOf(documentID string, content []byte) (d Digest) {
 	hash := xxhash.NewWithSeed(xxhash.Sum64String(documentID))
 	_, _ = hash.Write(content) // writing to a hash never fails
@@ -53,7 +53,7 @@ const (
 	Won
 )
 
-// Claim is a batch's request to the ledger for the right to write, or skip, one id's documents in one index.
+// Claim is a batch's request to the ledger. It asks for the right to write (or skip) one id's documents in one index.
 type Claim struct {
 	Target  *Target
 	ID      int64
@@ -67,7 +67,8 @@ type Claim struct {
 	empty  bool   // the id was never written to the index
 }
 
-// Has reports whether the index is known to have the document with this digest or, if absent is set, known to lack it.
+// Has reports whether the index is known to have the document with this digest.
+// If `absent` is true, it reports whether the index is known to lack the document.
 func (c *Claim) Has(digest Digest, absent bool) bool {
 	if c.Unchanged || absent && c.empty {
 		return true
@@ -110,7 +111,8 @@ func MakeClaims(ctx context.Context, db *sql.DB, ticket int64, claims []*Claim) 
 	for _, row := range won {
 		c := open[ledgerRow{row.Key, row.ID}]
 		c.Outcome, c.Unchanged, c.stored = Won, row.Confirmed, row.Superseded
-		// A missing ledger row proves that the id was never written only if no crash has emptied the ledger since the index was made.
+		// A database crash empties the ledger. If there has been none since the index was created, an id with no ledger row was
+		// never written.
 		c.empty = row.Superseded == nil && c.Target.EmptyAt > row.Floor
 		delete(open, ledgerRow{row.Key, row.ID})
 	}

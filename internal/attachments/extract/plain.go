@@ -18,13 +18,13 @@ var (
 	markup = regexp.MustCompile(`(?i)</[a-z][a-z0-9]*>|<(!doctype|html|head|body|style|br|p|li|div)\s*/?>|<!doctype html|<[a-z][a-z0-9]*\s+[a-z:-]+=`)
 )
 
-// readTextual reads plain text and HTML. It is the only parser that uses the declared MIME type: for the character set, and to
-// tell whether a fragment such as "Keep <b>dry</b>" is HTML.
+// readTextual reads plain text and HTML. No other parser uses the declared MIME type. Here it gives the character set, and
+// tells whether a fragment such as "Keep <b>dry</b>" is HTML.
 func readTextual(ctx context.Context, content Content, out *textBuffer) error {
 	const headBytes = 64 << 10 // how much of the file is searched for HTML tags
 	decoder := encodingOf(content.Data, content.MIME).NewDecoder()
 	decoded := bufio.NewReaderSize(decoder.Reader(contextReader{ctx, bytes.NewReader(content.Data)}), headBytes)
-	head, _ := decoded.Peek(headBytes) // the parser below meets any read error again
+	head, _ := decoded.Peek(headBytes) // the error is ignored, as the parser below will get it too
 
 	declaresHTML, _ := parseDeclared(content.MIME)
 	if (declaresHTML || startsWithTag.Match(head)) && (markup.Match(head) || !bytes.Contains(head, []byte("<"))) {

@@ -11,7 +11,7 @@ import (
 	"tidelta/transforms"
 )
 
-// comparedFields are the document fields that show harm. Of these, a category has only "displayable".
+// comparedFields are the document fields that the brake compares to detect harm. Of these, a category has only "displayable".
 var comparedFields = []string{"displayable", "identifier.sku.raw", "prices.offer", "relationship.product.id"}
 
 // An appearance is what shoppers see of an entry or category in one store. The zero value stands for one with no document.

@@ -155,7 +155,6 @@ func (i *Instance) setUp(ctx context.Context) error {
 	return i.reader.Resume(ctx)
 }
 
-// prepareTables creates a mirror's tables, or checks that the database is not a mirror.
 func (i *Instance) prepareTables(ctx context.Context) error {
 	if i.mirror != nil {
 		return i.mirror.Prepare(ctx)

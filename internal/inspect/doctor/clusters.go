@@ -8,7 +8,7 @@ import (
 	"tidelta/sql/state"
 )
 
-// checkClusters checks that the servers are this installation's. A false result means to skip the servers' other checks.
+// checkClusters checks that Kafka and the engine are this installation's. If it returns false, their other checks are skipped.
 func (e *exam) checkClusters(ctx context.Context, servers clusters.Servers) (usable bool) {
 	if e.DB == nil {
 		return true

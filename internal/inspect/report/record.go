@@ -41,7 +41,7 @@ type Recorder struct {
 	finished chan struct{}
 }
 
-// Record saves a run's settings and row totals in the background, unless they are saved. The leader calls it before every
+// Record saves a run's settings and row totals in the background, unless they are already saved. The leader calls it before every
 // phase, so that a new leader also records a run that it took over. A failure only leaves the report incomplete.
 func (r *Recorder) Record(ctx context.Context, run state.Run) {
 	if r.run == run.ID {

@@ -25,7 +25,7 @@ func stageOf(query string) string {
 	return "Others (Database)"
 }
 
-// forEachStage maps the name of every stage in a rebuild's report to the same setting.
+// forEachStage returns a map that gives every stage in a rebuild's report the same setting.
 // The stages cannot have different settings, because each batch runs all of its stages.
 func forEachStage(setting int) map[string]int {
 	settings := map[string]int{}

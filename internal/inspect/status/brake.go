@@ -67,7 +67,7 @@ func (b Brake) summary() string {
 // catchUpUnbraked runs CatchUp, and fails if the brake holds a store. If the brake released a store meanwhile, CatchUp runs
 // again, because the release queues the withheld ids.
 func (p Pipeline) catchUpUnbraked(ctx context.Context) error {
-	before, _ := state.ReadBrakeStanding(ctx, p.DB) // a failure costs at most one extra call of CatchUp
+	before, _ := state.ReadBrakeStanding(ctx, p.DB) // an error here costs at most one extra call of CatchUp
 	for {
 		if err := p.CatchUp(ctx); err != nil {
 			return err

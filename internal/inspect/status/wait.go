@@ -21,8 +21,8 @@ const (
 	hintTimeout = time.Second
 )
 
-// Wait returns nil once all changes reported before the call are searchable, including their dependents, and any rebuild under
-// way has finished. It keeps retrying while a server is down.
+// Wait waits until all changes reported before the call, and their dependents, are searchable. It also waits for any rebuild
+// under way. It keeps retrying while a server is down.
 func (p Pipeline) Wait(ctx context.Context) error {
 	if err := p.explainTimeout(ctx, p.catchUpUnbraked(ctx)); err != nil {
 		return err
@@ -30,8 +30,8 @@ func (p Pipeline) Wait(ctx context.Context) error {
 	return p.explainTimeout(ctx, p.checkNoticesAndDeadLetters(ctx))
 }
 
-// If the caller's deadline expires during a request, the error blames the server. When the database and Kafka in fact
-// answer, explainTimeout says only that we were still waiting.
+// If the caller's deadline expires during a request, the error wrongly blames the server. So explainTimeout pings the database
+// and Kafka. If both answer, it returns an error that says only that we were still waiting.
 func (p Pipeline) explainTimeout(ctx context.Context, err error) error {
 	if ctx.Err() == nil || !errors.Is(err, context.DeadlineExceeded) || retry.ServerOf(err) == "" {
 		return err
@@ -117,7 +117,7 @@ func (p Pipeline) catchUpOnce(ctx context.Context) error {
 	}
 }
 
-// awaitRuns lets the supervisor job queue any needed rebuild, then waits for the unfinished runs to end, and returns them.
+// awaitRuns first lets the supervisor job queue any needed rebuild. It then waits for the unfinished runs, and returns them.
 func (p Pipeline) awaitRuns(ctx context.Context) ([]state.Run, error) {
 	const maxRuns = 100 // far more than are ever queued at once
 	began, err := p.DB.Now(ctx)

@@ -16,7 +16,6 @@ const (
 	namesHalf       = 6
 )
 
-// withToken is an HTTP transport that adds the Query API's bearer token to each request.
 type withToken struct{ http.RoundTripper }
 
 func (t withToken) RoundTrip(r *http.Request) (*http.Response, error) {
@@ -25,7 +24,6 @@ func (t withToken) RoundTrip(r *http.Request) (*http.Response, error) {
 	return t.RoundTripper.RoundTrip(r)
 }
 
-// contractPages compares the time of category pages under a buyer's contract with their time under the default contract.
 func (b *bench) contractPages(ctx context.Context) error {
 	shape := plainShape(b.Entries)
 	shape.Contracts = contracts

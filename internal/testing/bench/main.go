@@ -35,7 +35,6 @@ type options struct {
 	output        string
 }
 
-// bench is the state of one run of the benchmark.
 type bench struct {
 	options
 	servers
@@ -183,7 +182,6 @@ func (b *bench) closeShop() error {
 	return open.close()
 }
 
-// repeat runs a measurement several times, and returns the values.
 func repeat(times int, run func() (float64, error)) (values series, err error) {
 	for range times {
 		value, err := run()
@@ -195,7 +193,6 @@ func repeat(times int, run func() (float64, error)) (values series, err error) {
 	return values, nil
 }
 
-// contender is a shop, and the measurement to take of that shop.
 type contender struct {
 	shop    *shop
 	measure func() (float64, error)
@@ -219,7 +216,6 @@ func takeTurns(ctx context.Context, times int, first, second contender) (ofFirst
 	return ofFirst, ofSecond, nil
 }
 
-// The seconds function runs work, and returns how many seconds it took.
 func seconds(work func() error) (float64, error) {
 	begun := time.Now()
 	err := work()

@@ -16,7 +16,7 @@ import (
 	"tidelta/internal/sample"
 )
 
-// mirrorAgainstDebezium measures a mirror that follows a catalog in MySQL through Debezium's real connector.
+// mirrorAgainstDebezium measures a mirror of a MySQL catalog. Debezium's real connector feeds the mirror.
 func (b *bench) mirrorAgainstDebezium(ctx context.Context) error {
 	own, err := b.indexed(ctx, plainShape(b.Entries))
 	if err != nil {

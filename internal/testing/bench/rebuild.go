@@ -132,8 +132,8 @@ func (s *shop) timeCeiling(ctx context.Context) (total float64, err error) {
 	return total, err
 }
 
-// stageOf says which stage writes each field in the baseline, an indexer that builds each document in seven partial updates.
-// Fields that are not listed are written in stage 0.
+// stageOf maps each field to the stage that writes it in the baseline. The baseline is an indexer that builds each document in
+// seven partial updates. Unlisted fields are written in stage 0.
 var stageOf = map[string]int{
 	"category": 1, "category_ids": 1, "path": 1, "path_name": 1,
 	"relationship": 2, "associations": 2,

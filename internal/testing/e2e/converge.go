@@ -19,8 +19,8 @@ func (s *Shop) WaitForcing(timeout time.Duration) Result {
 	return result
 }
 
-// Converge waits until the indexes match the model, the tests' reference implementation. They must do so even after unreported
-// changes. If the timeout (Patience) expires first, Converge returns the remaining differences.
+// Converge waits until the indexes match the model (the tests' reference implementation), even after unreported changes.
+// If the timeout (Patience) expires first, it returns the remaining differences.
 func (s *Shop) Converge() []string { return s.converge(false) }
 
 // ConvergeForcing is like Converge, but overrides the brake whenever it holds a store. Overriding rebuilds the store, which

@@ -36,7 +36,6 @@ func (v *view) indexedRules() []string {
 	return v.rules
 }
 
-// The under method returns a copy of v in which prices come from the given price rule.
 func (v *view) under(rule string) *view {
 	ruled := *v
 	ruled.rule = rule
@@ -114,7 +113,7 @@ func (v *view) rounded(prices amounts) amounts {
 	return prices
 }
 
-// rulePrice returns an entry's prices according to the price rule v.rule. It ignores the entry's items and components.
+// rulePrice returns an entry's prices under the price rule v.rule. It ignores the entry's items and components.
 func (v *view) rulePrice(entry string) amounts {
 	prices := amounts{}
 	for _, offer := range v.where("offer", "catentry_id", entry) {

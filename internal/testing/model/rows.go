@@ -11,7 +11,7 @@ import (
 	"github.com/shopspring/decimal"
 )
 
-// A row maps column names to their values, as the database prints them. A NULL column has no key, so in a nil row all are NULL.
+// A row maps column names to values, as the database prints them. A NULL column has no key, so a nil row is all NULLs.
 type row map[string]string
 
 func (r row) has(column string) bool {
@@ -27,7 +27,6 @@ func (r row) flag(column string) any {
 	return r[column] != "0"
 }
 
-// isSet reports whether a numeric column is neither NULL nor zero.
 func (r row) isSet(column string) bool { return r.flag(column) == true }
 
 // decimal parses a column as a number. It returns false for NULL, NaN and infinity.
@@ -96,7 +95,6 @@ func (rs rows) filter(keep func(row) bool) rows {
 	return kept
 }
 
-// The with method returns the rows in which the column has one of the given values.
 func (rs rows) with(column string, values ...string) rows {
 	return rs.filter(func(r row) bool { return r.has(column) && slices.Contains(values, r[column]) })
 }
@@ -113,7 +111,6 @@ func (rs rows) by(columns ...string) rows {
 	})
 }
 
-// The distinct method drops each row that has the same value in the column as an earlier row.
 func (rs rows) distinct(column string) rows {
 	seen := map[string]bool{}
 	return rs.filter(func(r row) bool {
@@ -131,7 +128,6 @@ func (rs rows) column(name string) []string {
 	return values
 }
 
-// The each method converts every row to an object, and returns the objects as a JSON list.
 func (rs rows) each(member func(row) object) []any {
 	var list []any
 	for _, r := range rs {

@@ -13,7 +13,6 @@ type tree struct {
 	paths   map[string][]categoryPath // the sorted paths to each category that is reachable from the top
 }
 
-// categoryPath is a chain of categories from the top of a catalog down to one category.
 type categoryPath struct {
 	ids      []string
 	lastLink row // the CATTOGRP or CATGRPREL row that leads to the last category

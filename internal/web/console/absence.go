@@ -24,7 +24,8 @@ type absence struct {
 	Because  []explain.Reason `json:"because"`
 }
 
-// absences answers for the entries that the URL parameter "why" names. The other parameters describe the search.
+// absences explains why the entries named by the URL parameter "why" are missing from a search. The other parameters describe
+// the search.
 func (c *console) absences(r *http.Request) (any, error) {
 	for _, name := range []string{"storeId", "langId", "catalogId"} {
 		if len(r.URL.Query()[name]) != 1 {

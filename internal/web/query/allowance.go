@@ -6,7 +6,7 @@ import (
 	"sync/atomic"
 )
 
-// allowance tracks the memory of one Query API request, or call. The console's searches have none, so their memory is unlimited.
+// An allowance tracks the memory of one Query API request (a "call"). The console's searches have no allowance, and so no limit.
 type allowance struct {
 	budget     *budget
 	client     *connection
@@ -59,7 +59,7 @@ func giveBack(ctx context.Context, bytes int) {
 }
 
 // expect reserves a request's estimated memory, so that a large request waits, or is refused, before it queries the engine.
-// parameter is the URL parameter to blame if the request needs too much.
+// `parameter` is the URL parameter to blame if the request needs too much.
 func expect(ctx context.Context, parameter string, bytes int) error {
 	a := allowanceOf(ctx)
 	if a == nil {

@@ -28,7 +28,7 @@ type choice struct {
 	prices   priceRange
 }
 
-// priceRange is a range of prices. from or to is "" if there is no such bound. withFrom and withTo make the bounds inclusive.
+// In a priceRange, an empty `from` or `to` means no bound. withFrom and withTo make the bounds inclusive.
 type priceRange struct {
 	from, to         string
 	withFrom, withTo bool
@@ -66,7 +66,7 @@ func readChoices(p *params) (choices []choice) {
 func parseChoice(filter string) (choice, bool) {
 	// A decoded filter always contains a colon. If there is no colon, the filter is still URL-encoded.
 	for tries := 0; tries < 2 && !strings.Contains(filter, ":"); tries++ {
-		filter, _ = url.QueryUnescape(filter) // on an error filter becomes "", and both regexps below reject it
+		filter, _ = url.QueryUnescape(filter) // an error sets filter to "", which both regexps below reject
 	}
 	if m := valueChoice.FindStringSubmatch(filter); m != nil {
 		return choice{field: m[1], key: cmp.Or(m[2], transforms.BrandFacet), value: escaped.ReplaceAllString(m[3], "$1")}, true
@@ -79,7 +79,7 @@ func parseChoice(filter string) (choice, bool) {
 	return choice{field: m[1], key: priceKey, value: prices.String(), currency: strings.ToLower(m[2]), prices: prices}, true
 }
 
-// readFacetLimits maps each facet's field name to the most values to return. The key "" has the limit for all other facets.
+// readFacetLimits maps each facet's field name to the most values that it may show. The key "" has the limit for other facets.
 func readFacetLimits(p *params) map[string]int {
 	limits := map[string]int{}
 	for _, value := range p.list("facetLimit", maxChoices, maxChoiceLength) {

@@ -25,7 +25,7 @@ type connections struct {
 	used int
 }
 
-// A connection is a client's connection and its memory use. The pointer is nil if a handler is called directly, as in tests.
+// A connection tracks the memory of one client connection. It is nil if a handler is called directly, as in tests.
 type connection struct {
 	net.Conn
 	all *connections
@@ -51,8 +51,8 @@ func (cs *connections) Accept() (net.Conn, error) {
 	return c, nil
 }
 
-// resize records how much memory the connection uses. While all connections together are over the limit, it closes
-// the one with the highest product of memory and idle time. The caller must have locked c.all.mu.
+// resize records how much memory the connection uses. While the total for all connections is over the limit, it closes
+// the connection for which memory times idle time is highest. The caller must have locked c.all.mu.
 func (c *connection) resize(used int) {
 	cs := c.all
 	if !cs.open[c] {

@@ -10,10 +10,10 @@ import (
 
 type anonymousKey struct{}
 
-// isAnonymous reports whether the HTTP request came without TIDELTA_QUERY_TOKEN. The console's requests never count as anonymous.
+// isAnonymous reports whether the HTTP request lacks the token set in TIDELTA_QUERY_TOKEN. Console requests are never anonymous.
 func isAnonymous(ctx context.Context) bool { return ctx.Value(anonymousKey{}) != nil }
 
-// identify marks the context as anonymous unless the request has TIDELTA_QUERY_TOKEN, in which case it forbids caching the reply.
+// identify marks the context as anonymous if the request lacks TIDELTA_QUERY_TOKEN. Otherwise it forbids caching the reply.
 func (s *Server) identify(w http.ResponseWriter, r *http.Request) context.Context {
 	w.Header().Add("Vary", "Authorization")
 	scheme, token, _ := strings.Cut(r.Header.Get("Authorization"), " ")

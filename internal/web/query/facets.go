@@ -102,7 +102,7 @@ type offeredFacet struct {
 	key, field string
 }
 
-// offered returns the page's facets in display order. Brand and price come last, unless a FACET row gives the brand a sequence.
+// The offered method returns the facets in display order. Brand and price come last, unless FACET gives the brand a sequence.
 func (ps *productSearch) offered(attributes []attributeDocument) (offered []offeredFacet) {
 	builtIn := func(name, key, field string, limit int) offeredFacet {
 		return offeredFacet{attributeDocument{Name: text{Raw: name}, Facet: facetSettings{Limit: limit, Multiple: true, Search: true}}, key, field}
@@ -154,7 +154,7 @@ func (ps *productSearch) facets(ctx context.Context, attributes []attributeDocum
 		if f.key == priceKey {
 			values = priceValues(counted.Matching.Prices)
 		} else if len(values) > 0 || chosen || slices.Contains(ps.facetKeys, f.key) {
-			// Values with no results might reveal entries that the contract hides, so a catalog filter omits them.
+			// A value with no results might reveal entries that the contract hides. So omit such values under a catalog filter.
 			values = f.ordered(values, f.Facet.Zero && counted.Matching.Values.LeftOut == 0 && !ps.isFiltered())
 		}
 		if chosen && !f.Facet.Multiple { // a single-choice facet shows only its chosen value

@@ -17,7 +17,7 @@ const (
 )
 
 // packedSource is an item's compressed JSON. The compression dictionary is the first item in the same page of search hits.
-// Items of one family are so alike that even maxRelated of them fit in memory this way.
+// A family's items are so alike that, when compressed, even the most that a reply may have (maxRelated) fit in memory.
 type packedSource struct {
 	dictionary *s2.Dict
 	compressed []byte

@@ -48,7 +48,6 @@ func get(handler http.Handler, call string) *httptest.ResponseRecorder {
 	return reply
 }
 
-// The numbered function formats each number from 1 to count with `format`, and joins the results.
 func numbered(format string, count int) string {
 	var all strings.Builder
 	for n := range count {
@@ -57,7 +56,6 @@ func numbered(format string, count int) string {
 	return all.String()
 }
 
-// The read function parses a URL query string with `reader`, and fails the test if a parameter is refused.
 func read[T any](t *testing.T, query string, reader func(*params) T) T {
 	t.Helper()
 	p := &params{values: parameters(httptest.NewRequest(http.MethodGet, "/?"+query, nil))}

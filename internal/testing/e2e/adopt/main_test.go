@@ -12,7 +12,7 @@ import (
 
 func TestMain(m *testing.M) { e2e.Main(m) }
 
-// folder writes files into a temporary folder, and returns the folder. The arguments are alternating names and contents.
+// folder writes files into a temporary folder, and returns its path. The arguments alternate names and contents.
 func folder(t *testing.T, files ...string) string {
 	root := t.TempDir()
 	for i := 0; i < len(files); i += 2 {

@@ -12,7 +12,7 @@ import (
 
 const storefrontAliases = "1.location 1.synonym 1.url 2.location 2.synonym 2.url"
 
-// expectRebuilt checks that exactly the aliases in want point to a different index than they did in before.
+// expectRebuilt checks that the aliases in `want`, and no others, have moved to another index since `before`.
 func expectRebuilt(t *testing.T, s *e2e.Shop, before map[string]string, want string) {
 	t.Helper()
 	var moved []string

@@ -25,7 +25,7 @@ func TestUnreportedAndNarrowedChanges(t *testing.T) {
 	}
 	named := func(s *e2e.Shop, kind event.Kind, since time.Time) (ids []int64) {
 		for _, e := range append(s.Events(kind, event.Live, since), s.Events(kind, event.Bulk, since)...) {
-			// The first subtest's deletes make the sweep recheck the first build, at any moment of the later subtests.
+			// Skip rechecks. The first subtest's deletes cause a recheck of the first build, which may come during any later subtest.
 			if !e.Cause.Traits().Rechecks {
 				ids = append(ids, e.IDs...)
 			}

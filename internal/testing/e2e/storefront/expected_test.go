@@ -17,7 +17,6 @@ import (
 	"tidelta/internal/web/query"
 )
 
-// view is the store, language, catalog and currency of a Query API call.
 type view struct {
 	store, language, catalog int
 	currency                 string
@@ -55,7 +54,6 @@ func compareWithTables(t *testing.T, shop *e2e.Shop, api shopper.Client, v view)
 	})
 }
 
-// rows runs a query that selects one text column, and returns the values.
 func (v visit) rows(sql string, args ...any) []string {
 	v.Helper()
 	rows, _ := v.shop.Conn.Query(v.Context(), sql, args...)
