@@ -11,7 +11,7 @@ import (
 // The engine remembers a delete only for search.DeleteMemory. After that, a delayed older write would bring the document back.
 // So if a batch takes too long, it is redone under a new ticket.
 const (
-	// maxAge is how long a batch may take. A limit far below search.DeleteMemory does no harm, since a slow batch is split in two.
+	// maxAge is how long a batch may take. It can be far below search.DeleteMemory, because a slower batch is split in two and retried.
 	maxAge = search.DeleteMemory / 6
 	// maxAgeAlone is the limit for a batch of one id that has already been too slow once.
 	maxAgeAlone = search.DeleteMemory * 5 / 6

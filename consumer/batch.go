@@ -30,7 +30,7 @@ type batch struct {
 	ids     []int64          // sorted
 	run     string           // if set, only the indexes of the rebuild with this id are written
 	repairs map[int64]repair // the ids whose documents may be damaged in the engine
-	salvage items            // set only in the clean-up batch that setAside runs: the ids that failed
+	salvage items            // the ids that just became dead letters, if this batch cleans up after them (see setAside)
 
 	began         time.Time
 	firstFailed   time.Time // when the first failed attempt began
@@ -114,14 +114,15 @@ func (g *group) settle(ctx context.Context, b batch, end *roundEnd) error {
 			})
 			return next != awaitResume, err
 		})
-		if next == split { // each half inherits the failure, so it overwrites whatever the failed attempt sent
+		if next == split { // pass the failure on to both halves, so that they overwrite whatever the failed attempt wrote
 			b.firstFailed, b.failedWriting = part.firstFailed, part.failedWriting
 		}
 		return next == split, err
 	})
 }
 
-// attemptInTurn gives way to the live lane, and then attempts the batch once. An error means that the batch must be retried.
+// attemptInTurn attempts the batch once. A batch outside the live lane first waits briefly for the live lane to be idle.
+// An error means that the batch must be retried.
 func (g *group) attemptInTurn(ctx context.Context, b *batch, end *roundEnd) (remedy, error) {
 	if g.topic.Lane != event.Live {
 		defer g.traffic.enterOther(g.stop)()

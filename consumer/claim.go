@@ -8,8 +8,8 @@ import (
 	"tidelta/sql/state"
 )
 
-// claim records the batch's ticket in the ledger, for each documentSet and each index behind the set's alias. A claim is won unless
-// a batch with a higher ticket came first. Each set keeps only the claims that it won.
+// The claim function writes the batch's ticket to the ledger for each set's id, once per target index. That stops older batches
+// from writing the id. A claim fails if a batch with a higher ticket came first. Each set keeps only the claims that it won.
 func claim(ctx context.Context, db *sql.DB, ticket int64, targets []state.Target, sets []*documentSet) error {
 	targetsOf := map[state.AliasKey][]*state.Target{}
 	for i, t := range targets {
@@ -42,8 +42,8 @@ func claim(ctx context.Context, db *sql.DB, ticket int64, targets []state.Target
 	return nil
 }
 
-// contest drops all the set's claims, even those that were won, and marks its id to be read again. Writing to only some indexes
-// could leave the serving index newer than the one that a rebuild is filling.
+// The contest method marks the set's id to be read again, because another batch got in the way. It drops even the claims that the
+// set won: writing to only some indexes could leave the serving index newer than the index that a rebuild is filling.
 func (s *documentSet) contest() {
 	s.claims = nil
 	s.item.note(contested)

@@ -136,7 +136,8 @@ func (g *group) checkFetch(ctx context.Context, client *kgo.Client, failures []k
 }
 
 func (g *group) skipGap(ctx context.Context, client *kgo.Client, partition int32) error {
-	// Lost events call for a rebuild, unless they were a rebuild's own events. A rebuild counts its documents and repairs any gap.
+	// Ask for a rebuild to make up for the lost events. The replay lane needs none: its events belong to a rebuild,
+	// which counts its documents and repairs any that are missing.
 	if g.topic.Lane != event.Replay {
 		if err := state.MarkStale(ctx, g.DB, nil, "Kafka no longer has events of "+g.topic.Name+" that were not yet processed"); err != nil {
 			return err
@@ -167,8 +168,8 @@ func (g *group) consumeRound(ctx context.Context, client *kgo.Client, arrivals <
 func (g *group) commit(ctx context.Context, client *kgo.Client, records ...*kgo.Record) error {
 	ctx, cancel := context.WithTimeout(ctx, commitTimeout)
 	defer cancel()
-	// During a rebalance, keep retrying.
-	// If commit returned an error, the Kafka client would be replaced, which would start another rebalance.
+	// During a rebalance, retry instead of failing. A failure makes the consumer replace its Kafka client,
+	// which starts another rebalance.
 	var err error
 	// Poll's timeout error is dropped, since the last commit's error says more.
 	_ = retry.Poll(ctx, commitRetry, func() (bool, error) {

@@ -8,7 +8,8 @@ import (
 	"tidelta/sql/state"
 )
 
-// An outcome says what happened to an item's documents. If their outcomes differ, the item gets the highest.
+// An outcome says what happened to an item's documents. If the documents have different outcomes, the item gets the one
+// that is listed last below.
 type outcome int
 
 const (

@@ -27,7 +27,8 @@ var paces = map[event.Lane]pace{
 const (
 	// maxLinger limits how long a consumer gathers events for one round, so that a steady stream cannot delay the round.
 	maxLinger = 2 * time.Second
-	// largeLingerDivisor shortens pace.linger for a large index type. Its events seldom repeat an id, so waiting gains little.
+	// largeLingerDivisor shortens pace.linger for index types of size index.Large. Their events seldom repeat an id, so a
+	// longer wait would merge few duplicates.
 	largeLingerDivisor = 5
 	// yieldDivisor shrinks bulk batches while live changes are arriving, since full-size batches more than double the live p99
 	// latency. A larger divisor would slow the bulk work for little gain.

@@ -22,11 +22,12 @@ const (
 
 type progress struct{ joined, fetched, committed atomic.Bool }
 
-// The works method returns true if the Kafka client has committed an offset, or has joined the group and fetched nothing yet.
-// Uptime proves nothing, because a join or a commit can take a long time to fail.
+// The works method returns true if the Kafka client has committed an offset, or has joined the group and has no records yet.
+// A client that has merely run for a while may still be broken, because a join or a commit can take a long time to fail.
 func (s *progress) works() bool { return s.committed.Load() || s.joined.Load() && !s.fetched.Load() }
 
-// The run method stays in the consumer group by replacing each failed Kafka client. `status` shows the failure until one works.
+// The run method keeps this instance in the consumer group, by replacing the Kafka client whenever it fails.
+// `tidelta status` shows the failure until a new client works.
 func (g *group) run(ctx context.Context) error {
 	var failure error // why the last working client failed
 	for g.stop.Err() == nil {

@@ -25,8 +25,8 @@ type reading struct {
 	serving      map[state.AliasKey]state.Target // every serving index, even if the batch does not write to it
 }
 
-// readWithLinks records a batch's links (relations such as item to product), and then reads the batch. If a related row changes
-// too late for the batch's snapshot, the links lead from that row to these documents, so they are built again.
+// readWithLinks saves the batch's links (relations such as item to product) before it reads the batch's rows. A related row may
+// change just after the read. The saved links then let tidelta find the batch's documents and build them again.
 func (g *group) readWithLinks(ctx context.Context, b batch, end *roundEnd) (reading, error) {
 	for attempt := 1; ; attempt++ {
 		last := attempt == readAttempts
@@ -44,7 +44,8 @@ func (g *group) readWithLinks(ctx context.Context, b batch, end *roundEnd) (read
 	}
 }
 
-// read takes a ticket and reads the batch's rows. If some links are not yet recorded, it reads no rows unless despiteLinks is set.
+// The read method takes a ticket and reads the batch's rows. It skips the rows if some of the batch's links must be saved first.
+// With despiteLinks set, it reads the rows even then.
 func (g *group) read(ctx context.Context, b batch, despiteLinks bool) (reading, error) {
 	r := reading{began: time.Now(), serving: map[state.AliasKey]state.Target{}}
 	err := g.DB.WithTicket(ctx, func(snap *sql.Snapshot) (err error) {
@@ -89,8 +90,9 @@ func (g *group) read(ctx context.Context, b batch, despiteLinks bool) (reading, 
 	return r, err
 }
 
-// writesTo reports whether the batch writes to the index t. A rebuild's batch stops once the aliases are swapped. The exception is
-// a batch that has failed before: its failed request may still reach the engine, and must be overwritten.
+// writesTo reports whether the batch writes to the index t. A rebuild's batch writes only to that rebuild's indexes, and only
+// until the aliases are swapped. A batch that has failed before writes after the swap too: its failed request may still reach the
+// engine, and leave old documents that must be overwritten.
 func (b batch) writesTo(t state.Target) bool {
 	if !t.Written() || t.Kind != b.kind {
 		return false

@@ -9,8 +9,8 @@ import (
 	"tidelta/sql/shop"
 )
 
-// receiptsOf lists a round's ids. The sweep rechecks them if the round may have read a temporary state, such as a table reload.
-// Ids that needed no write are listed too, because that state may have hidden a change or a dependent.
+// receiptsOf returns receipts for a round's ids. The sweep rechecks those ids if the round may have read a table in a temporary
+// state, such as half-loaded. Ids that needed no write are included, because such a table may have hidden a change or a dependent.
 func receiptsOf(events []event.Event, sent map[int64]bool) (receipts []changes.Receipt) {
 	add := func(e event.Event, recheck event.Cause, ids []int64) {
 		if len(ids) == 0 {
@@ -39,7 +39,8 @@ func receiptsOf(events []event.Event, sent map[int64]bool) (receipts []changes.R
 			}
 		}
 		// An id whose documents were written always gets a receipt, because even a recheck may have read a temporary state.
-		// Any other id is rechecked only once more. Otherwise a busy shop's ids would be rechecked for ever.
+		// An id that needed no write gets one last recheck, and no further receipt if that recheck writes nothing either.
+		// Otherwise a busy shop's ids would be rechecked for ever.
 		add(e, event.CauseRecheck, changed)
 		if !e.Cause.Traits().Last {
 			add(e, event.CauseLastRecheck, unwritten)

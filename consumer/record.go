@@ -64,8 +64,8 @@ func (g *group) record(ctx context.Context, b batch, r reading, all items, sum *
 		Documents: sum.written, Deletes: sum.deleted, Skipped: sum.skipped, Queries: r.timings,
 		FirstTried: b.firstFailed, Began: b.began, Read: r.ended, Written: time.Now(), InEngine: sum.waited,
 	})
-	// If shoppers can see a write, confirm it in the ledger only after the refresh and the announcement. Otherwise, after a crash,
-	// the next batch would skip the document as unchanged and never announce it.
+	// If shoppers can see a write, confirm it in the ledger only after the index is refreshed and the shop's caches are told.
+	// Otherwise, after a crash, the next batch would skip the document as unchanged, and the caches would never be told.
 	confirmed := all.confirmable(r.ticket)
 	if len(announcements) > 0 || len(sum.touched) > 0 {
 		end.update(func() { end.confirmations = append(end.confirmations, confirmed) })

@@ -31,7 +31,8 @@ type roundEnd struct {
 	mu            sync.Mutex
 	touched       map[string]bool // the indexes that were written to and must be refreshed
 	announcements []producer.Announcement
-	// unlinked lists ids to build again, because a concurrent change may have missed their documents: see readWithLinks.
+	// unlinked lists ids that were read before all their links were saved. They must be built again, because a concurrent
+	// change to a related row may not have found them as dependents. See readWithLinks.
 	unlinked      []int64
 	confirmations []state.Written
 	sent          map[int64]bool // for each id, whether any of its documents was written or deleted

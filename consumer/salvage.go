@@ -25,7 +25,7 @@ func (g *group) setAside(ctx context.Context, b batch, ticket int64, failures it
 	b.ids, b.salvage, b.began = failures.idsWith(failed), failures, time.Now()
 	err := g.attempt(ctx, b, end)
 	if index.IsRecordFault(err) || isTooSlow(err) {
-		return nil // the salvage is tried again when the dead letter is retried
+		return nil // these deletes are tried again when the dead letter is retried
 	}
 	return err
 }

@@ -41,7 +41,8 @@ func screen(ctx context.Context, guard *brake.Brake, writes brake.Writes, sets [
 	return nil
 }
 
-// changeToScreen returns the set's claim for the serving index, or nil if the brake need not check this set.
+// changeToScreen returns the claim under which these documents are about to be written to the serving index.
+// It returns nil if there is no such write, or if the write is a repair that may bypass the brake.
 func (s *documentSet) changeToScreen() *state.Claim {
 	at := slices.IndexFunc(s.claims, isServing)
 	if at < 0 || s.item.repair.passesBrake(s.alias.Store) {

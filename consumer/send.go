@@ -35,7 +35,8 @@ type operation struct {
 	change     change
 }
 
-// send writes to a rebuild's incoming indexes first, so that an alias swap never brings back an older document.
+// The send method writes the changed documents to the engine. It writes to a rebuild's incoming indexes before the serving ones,
+// so that an alias swap never replaces a document with an older version.
 func (s *sender) send(ctx context.Context, sets []*documentSet, chunkSize int, refreshIncoming bool) error {
 	fields := map[state.AliasKey]map[search.Field]bool{}
 	for _, t := range s.targets {
@@ -78,7 +79,8 @@ func (s *sender) queue(set *documentSet, chunkSize int, fields map[search.Field]
 			to.body.Add(c.Target.Name, d.ID, s.ticket, d.Body)
 			to.operations = append(to.operations, op)
 			sent = true
-			// A rebuild's fully loaded index counts as visible to shoppers, because the alias swap may already have been announced.
+			// `visible` decides whether the change is announced. A rebuild's fully loaded index counts as visible, because
+			// the alias may already have been swapped to it, and the swap announced without this change.
 			visible = visible || isServing(c) || c.Target.Loaded
 		}
 		s.tally.count(set.item, d.Body != nil, sent)
@@ -144,12 +146,13 @@ func (s *sender) post(ctx context.Context, r *request) error {
 		}
 	}
 	r.body.Reset()
-	// slices.Delete zeroes the elements, so that the items can be freed.
+	// Unlike [:0], slices.Delete zeroes the elements, so that the garbage collector can free what they point to.
 	r.operations = slices.Delete(r.operations, 0, len(r.operations))
 	return nil
 }
 
-// checkTargets fails if one of the batch's indexes was deleted or replaced. Write errors are then not the documents' fault.
+// checkTargets fails if one of the batch's indexes was deleted or replaced. The caller then does not blame the documents for
+// the writes that the engine refused.
 func (s *sender) checkTargets(ctx context.Context) error {
 	uuids, err := s.engine.UUIDs(ctx, search.IndexPrefix(s.env)+"*")
 	if err != nil {

@@ -10,9 +10,10 @@ import (
 )
 
 const (
-	// BatchSize is the most ids in a batch: enough to spread the cost of the queries, and few enough to finish well within maxAge.
+	// BatchSize is the maximum number of ids in a batch. It is large enough to spread the cost of the queries,
+	// and small enough that a batch finishes well within its time limit, maxAge.
 	BatchSize = 500
-	// batchDocuments is the most documents in a batch. It matters in a shop with many stores, languages and catalogs.
+	// batchDocuments limits the documents in a batch. With many stores, languages and catalogs, one id has many documents.
 	batchDocuments = 4000
 	// firstBatchSize is the number of ids in the first batch. It is small, since the number of documents per id is not known yet.
 	firstBatchSize = 50

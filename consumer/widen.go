@@ -22,8 +22,9 @@ type widening struct {
 	found []event.Event     // events for dependents that were found, and are still to be published
 }
 
-// takeNear finds those dependents of a live round's ids that are of the same index type. It returns as many as fit in the round,
-// so that one index refresh covers them too. If the look-up fails, g.widen repeats it.
+// takeNear finds dependents to add to a live round, so that one index refresh makes both the changes and their dependents
+// searchable. It returns only dependents of the round's own index type, and only as many as fit in the round.
+// If the look-up fails, g.widen retries it later.
 func (g *group) takeNear(ctx context.Context, r round) (near []event.Event, left widening) {
 	t := index.Of(g.topic.Kind)
 	if g.topic.Lane != event.Live {

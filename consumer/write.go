@@ -17,7 +17,7 @@ import (
 const (
 	// chunkBytes is how many bytes of documents are sent at a time, which bounds a batch's memory.
 	chunkBytes = 1 << 20
-	// largestChunk is the hard limit, at which even one id's documents are split across requests.
+	// A request may exceed chunkBytes to keep one id's documents together. At largestChunk bytes, it is sent regardless.
 	largestChunk = 8 * chunkBytes
 )
 
@@ -81,7 +81,7 @@ func buildInChunks(b batch, rows *index.Batch, all items, bodies *[]byte, flush 
 		}
 		switch {
 		case b.salvage != nil && !b.salvage.find(d.Source).hasFailed(d.ID):
-			// A salvage (see setAside) leaves alone the documents that did not fail.
+			// This batch only deletes obsolete documents of ids that failed (see setAside). Skip any document that did not fail.
 			d.Body, d.Err = nil, errUnbuilt
 		case b.salvage != nil && d.Err != nil:
 			set.item.unbuilt = append(set.item.unbuilt, d)

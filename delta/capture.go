@@ -38,7 +38,8 @@ func RemoveCapture(ctx context.Context, capture changes.Capture) error {
 	return alterEach(ctx, functions, capture.Remove)
 }
 
-// alterEach calls alter for each name in the queue. It retries a locked table last, because most transactions end soon.
+// alterEach calls alter for each name in the queue. If a table is locked, alterEach moves it to the end of the queue,
+// because the transaction that has the lock will probably end soon.
 func alterEach(ctx context.Context, queue []string, alter func(context.Context, string) error) error {
 	for busy := 0; len(queue) > 0; queue = queue[1:] {
 		err := alter(ctx, queue[0])

@@ -12,12 +12,12 @@ import (
 )
 
 var (
-	// secondLookRest is the pause between second looks, so that one look covers all the shop's transactions that ended during
-	// the pause. The pause grows if the query is slow, to limit the load on the database.
+	// secondLookRest is the pause between queries for entries that are due for a second look. One query then covers all the shop's
+	// transactions that ended during the pause. The pause grows if the query is slow, to limit the load on the database.
 	secondLookRest = background.Rest{Least: 250 * time.Millisecond, Factor: 20, Most: longestRest}
 	// deadLetterRest is the pause between checks for dead letters that are due for a retry.
 	deadLetterRest = background.Every(time.Second)
-	// scanRest is the pause between scans of all price rules, or of the whole outbox. It is long, since they seldom find anything.
+	// scanRest is the pause between scans of all price rules, or of the whole outbox. These scans seldom find anything.
 	scanRest = background.Every(5 * time.Second)
 )
 
@@ -40,7 +40,7 @@ func (p *Poller) newChores() []*chore {
 	}
 }
 
-// runIfDue runs a chore that has work, once its pause is over. A waiting `tidelta wait` cuts the pause short.
+// runIfDue runs a chore that has work, once its pause is over. The pause is skipped while `tidelta wait` is running.
 // The chore also pauses after a failure, so that constant retries cannot keep the poller from publishing.
 func (c *chore) runIfDue(ctx context.Context, due state.Due) (reported bool, err error) {
 	began := time.Now()

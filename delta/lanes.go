@@ -13,9 +13,9 @@ import (
 
 const (
 	liveRate     = 300  // the most ids a second for the live lane; a feed or a backlog would otherwise clog it
-	liveBurst    = 1000 // the most ids that the live lane accepts at once: enough for several of its largest transactions
+	liveBurst    = 1000 // the most ids that the live lane accepts at once; several times the limit for one transaction
 	fixSize      = 5    // a transaction of up to this many ids is taken to be a manual fix
-	keptForFixes = 200  // the part of liveBurst that is reserved, so that manual fixes get the live lane even during a feed
+	keptForFixes = 200  // this much of liveBurst is reserved for manual fixes, so they get the live lane even during a feed
 )
 
 // sortIntoLanes assigns each change to the live or the bulk lane, and merges the bulk changes that are alike.
@@ -44,7 +44,8 @@ func (p *Poller) sortIntoLanes(page []changes.Change) []report {
 	return append(live, bulk...)
 }
 
-// The admit method chooses the transactions for the live lane, smallest first. An oversized one is noted in p.feeds.
+// The admit method chooses the transactions for the live lane, smallest first.
+// It adds any transaction with more than LiveLimit ids to p.feeds.
 func (p *Poller) admit(page []changes.Change) map[int64]bool {
 	sizes, traits := map[int64]int{}, map[int64]event.Traits{}
 	for _, change := range page {
@@ -57,7 +58,7 @@ func (p *Poller) admit(page []changes.Change) map[int64]bool {
 		case slices.Contains(p.feeds, transaction):
 		case size > dependents.LiveLimit:
 			p.feeds = append(p.feeds, transaction)
-		// Rechecks and belated reports mostly repeat changes that were already reported, so they take the bulk lane.
+		// Rechecks and the sweep (Belated) mostly find changes that were already reported, so they take the bulk lane.
 		case traits[transaction].Rechecks, traits[transaction].Belated && size > fixSize:
 		case size <= fixSize || p.liveBudget.TokensAt(now) >= float64(size+keptForFixes):
 			goesLive[transaction] = p.liveBudget.AllowN(now, size)

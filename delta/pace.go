@@ -15,7 +15,7 @@ const (
 )
 
 var (
-	// busyRest is the short pause while changes are arriving. Even then, polls that find nothing fill only a tenth of the time.
+	// busyRest is the short pause while changes are arriving. Its Factor limits empty polls to about 10% of the time.
 	busyRest = background.Rest{Least: 10 * time.Millisecond, Factor: 10, Most: longestRest}
 	// idleRest is the pause while nothing changes. Polling then takes about 1% of the time.
 	idleRest = background.Rest{Least: 150 * time.Millisecond, Factor: 100, Most: longestRest}
@@ -33,7 +33,8 @@ func (p *pace) foundNothing(took, roundTrip time.Duration) {
 	p.costs[0] = took - statementsPerPoll*roundTrip
 }
 
-// After returns the next pause. It goes by the fastest recent poll that found nothing, as a busy machine can slow any one poll.
+// After returns the next pause, based on the duration of recent polls that found nothing.
+// It uses the shortest duration, because a busy machine can slow down any single poll.
 func (p *pace) After(time.Duration) time.Duration {
 	cost := slices.Min(p.costs[:])
 	if time.Since(p.lastChange) < busyFor {

@@ -28,7 +28,8 @@ import (
 // longestFeedTurn bounds how long a small transaction waits while feeds are published.
 const longestFeedTurn = time.Second
 
-// Poller publishes delta and outbox rows to Kafka. It keeps no cursor, since a later commit can have an earlier LASTUPDATE.
+// Poller publishes delta and outbox rows to Kafka. It does not resume from the highest LASTUPDATE that it has read.
+// That would miss rows, because a later commit can have an earlier LASTUPDATE.
 type Poller struct {
 	DB       *sql.DB
 	Kafka    *producer.Producer
@@ -39,7 +40,7 @@ type Poller struct {
 
 	take           func(context.Context, changes.Origin) (int, error) // nil unless the poller owns the delta tables
 	chores         []*chore
-	noticesCleared bool    // at the last check, the outbox had no unknown Subject
+	noticesCleared bool    // the last check found no unknown subject in the outbox, and cleared the warnings about such subjects
 	feeds          []int64 // the large transactions that still have rows to publish
 	liveBudget     *rate.Limiter
 	pace           pace
@@ -51,7 +52,7 @@ type Poller struct {
 	readUpTo  time.Time // the poller has read every change that was reported before this time
 }
 
-// Job returns the poller's loop. The bell wakes the loop between polls.
+// Job returns the poller's loop. A signal on `bell` starts the next poll early.
 func (p *Poller) Job(bell background.Bell) background.Job {
 	if p.Tables == OwnTables {
 		p.take = p.takeRows
@@ -67,7 +68,7 @@ func (p *Poller) timedPoll(ctx context.Context) (err error) {
 		return err
 	}
 	ended := time.Now()
-	if ended.Sub(began) > 2*cheapPoll { // the poll was slow, so time a trivial query to see how much of that was network latency
+	if ended.Sub(began) > 2*cheapPoll { // the poll was slow, so measure the network latency with a trivial query
 		_, err = p.DB.Now(ctx)
 	}
 	p.pace.foundNothing(ended.Sub(began), time.Since(ended))
@@ -93,7 +94,7 @@ func (p *Poller) poll(ctx context.Context) error {
 			return err
 		case more:
 		case needsLastPass:
-			// The poller cannot take a delta row that is locked, so make one more pass to report such rows.
+			// The poller cannot remove locked delta rows. Make one more pass, in which p.observe reports them without removing them.
 			needsLastPass = false
 			p.nextObserve = time.Time{}
 		default:
@@ -137,7 +138,7 @@ func (p *Poller) pass(ctx context.Context, due state.Due) (more bool, err error)
 	if !more {
 		p.Recorder.Drained(event.Live, p.readUpTo)
 	}
-	// Publish several feed pages in a row, because each look for small transactions scans all of the feeds' rows.
+	// Publish several pages of feed rows at a time. Checking for small transactions is costly, because it scans all the feed rows.
 	for turnEnds := time.Now().Add(min(time.Since(p.passBegan), longestFeedTurn)); len(p.feeds) > 0; {
 		moreOfFeeds, err := p.advance(ctx, true, true)
 		if !moreOfFeeds {

@@ -46,8 +46,9 @@ func (p *Poller) publishPage(ctx context.Context, ofFeeds bool) (more bool, err 
 			fromDeltaRows = append(fromDeltaRows, change.ID)
 		}
 	}
-	// Queue the delta rows' ids for a second look, which happens once the shop's open transactions have ended. Queue them before
-	// publishing, so that no transaction is missed: the consumer will see every one that ended before the ids were queued.
+	// Queue the delta rows' ids for a second look, which happens once the shop's open transactions have ended. Do this before
+	// publishing, so that no transaction is missed. If a transaction ends before the ids are queued, the consumer sees its
+	// changes. If it ends later, the second look sees them.
 	if len(fromDeltaRows) > 0 {
 		if err := changes.AddPending(ctx, p.DB, fromDeltaRows); err != nil {
 			return false, err
@@ -90,8 +91,8 @@ func (p *Poller) interpret(ctx context.Context, raw []report) (reports []report,
 				derived, err = withComponents(ctx, snap, r)
 			default:
 				derived, err = resolve(ctx, snap, r)
-				// If a table was being reloaded, resolve may have missed ids. So file a receipt, which lets the sweep report the keys
-				// again. File none for keys that led to a rebuild, since a rebuild costs too much to repeat.
+				// If a table was being reloaded, resolve may have missed ids. So save a receipt, which lets the sweep report
+				// the keys again. Save no receipt for keys that led to a rebuild, since a rebuild costs too much to repeat.
 				rebuilds := slices.ContainsFunc(derived, func(d report) bool { _, rebuilds := d.rebuilds(); return rebuilds })
 				if !rebuilds && !r.Cause.Traits().Rechecks {
 					receipts = append(receipts, changes.Receipt{Subject: r.Subject, Action: r.Action, Changed: r.Changed, Cause: event.CauseLastRecheck, Keys: r.Keys})

@@ -21,7 +21,8 @@ import (
 // MaxReindex is the most part numbers that one `tidelta reindex` accepts. More would clog the live lane.
 const MaxReindex = 10_000
 
-// Reindex reports the entries with these part numbers as changed, and counts them. One unknown part number fails the whole call.
+// Reindex queues the entries with these part numbers for indexing, and returns how many there are.
+// If any part number is unknown, it fails and queues nothing.
 func Reindex(ctx context.Context, db *sql.DB, partNumbers []string) (int, error) {
 	if len(partNumbers) > MaxReindex {
 		return 0, fmt.Errorf("%d part numbers are more than the %d that reindex takes: use `tidelta rebuild`", len(partNumbers), MaxReindex)
@@ -70,7 +71,8 @@ func Republish(ctx context.Context, db *sql.DB, kafka *producer.Producer, since 
 	err = kafka.Read(ctx, spans, func(span producer.Span, record *kgo.Record) error {
 		e, err := kafka.Decode(span.Topic, record)
 		if err != nil {
-			// Skip a bad record, which is already a dead letter. But fail if a newer tidelta wrote the event.
+			// Skip an undecodable record: it is already a dead letter. But fail if it is a valid event from a newer
+			// version of tidelta, because skipping it would lose a change.
 			return state.RefuseNewerEvent(ctx, db, err)
 		}
 		events++
@@ -95,8 +97,8 @@ type republishing struct {
 	changed string
 }
 
-// republishingOf turns a live change into an update event, so that its dependents are looked up again. The dependents were built
-// together with the change, so they have no events of their own to republish.
+// republishingOf chooses how to republish an event. A change reported in the live lane becomes an Update, which also indexes its
+// dependents. Those dependents were first indexed together with the change, so they have no events of their own to republish.
 func republishingOf(e event.Event) republishing {
 	if dependents.ReportedLive(e) && index.Of(e.Kind) != nil {
 		return republishing{e.Kind, event.Update, e.Changed}
@@ -104,7 +106,8 @@ func republishingOf(e event.Event) republishing {
 	return republishing{kind: e.Kind, action: event.Build}
 }
 
-// checkRetained fails if Kafka may have deleted an event that was published after `since`. The spans in `wanted` start then.
+// checkRetained fails if Kafka may have deleted an event that was published after `since`.
+// The `wanted` argument has each partition's range of offsets to republish.
 func checkRetained(ctx context.Context, db *sql.DB, kafka *producer.Producer, since time.Time, wanted []producer.Span) error {
 	refuse := func(topic, why string) error {
 		return fmt.Errorf("%s is older than the topics hold (%s %s): use `tidelta rebuild` instead", since.UTC().Format(time.RFC3339), topic, why)
@@ -126,7 +129,7 @@ func checkRetained(ctx context.Context, db *sql.DB, kafka *producer.Producer, si
 		if i := slices.IndexFunc(known, func(k state.KnownTopic) bool { return k.Name == topic.Name }); i >= 0 {
 			record = known[i]
 		}
-		// If the first wanted record is the oldest that Kafka still has, earlier ones may have been deleted.
+		// If the records to republish start at the oldest one that Kafka still has, Kafka may have deleted others that we need.
 		startsAtCut := func(span producer.Span) bool {
 			return span.From > 0 && slices.ContainsFunc(wanted, func(w producer.Span) bool { return w.Partition == span.Partition && w.From == span.From })
 		}

@@ -14,7 +14,7 @@ import (
 type Tables int
 
 const (
-	OwnTables    Tables = iota // the poller takes the rows
+	OwnTables    Tables = iota // the poller reads the rows and removes them
 	SharedTables               // the poller only reads the rows, and another indexer removes them
 	NoTables                   // the database is a mirror, which fills the outbox itself
 )
@@ -24,9 +24,9 @@ const takeSize = 2000
 
 // observeRests sets the pause after p.observe. That call reads both delta tables in full, so a slower call gets a longer pause.
 var observeRests = map[Tables]background.Rest{
-	// With OwnTables, p.observe reports only locked rows, which are rare. So it runs for about 1% of the time.
+	// With OwnTables, p.observe reports only locked rows, which are rare. So long pauses limit it to about 1% of the time.
 	OwnTables: {Least: time.Second, Factor: 100, Most: 5 * time.Second},
-	// With SharedTables, p.observe finds every change, so it may run for a fifth of the time.
+	// With SharedTables, p.observe must find every change. So the pauses are short, and it runs up to 20% of the time.
 	SharedTables: {Factor: 4},
 }
 
@@ -41,8 +41,9 @@ func (p *Poller) takeRows(ctx context.Context, origin changes.Origin) (taken int
 	return taken, nil
 }
 
-// observe reports delta rows without removing them. With SharedTables it reports every row. Otherwise it reports the locked rows:
-// the poller cannot take those, but each may also stand for an earlier change that is already committed.
+// The observe method reports delta rows without removing them. With SharedTables it reports every row. With OwnTables it reports
+// only the rows that an open transaction has locked. The poller cannot remove such a row yet, but the row may also stand for
+// an earlier, committed change, which should not have to wait.
 func (p *Poller) observe(ctx context.Context, due state.Due) (reported bool, err error) {
 	began := time.Now()
 	if p.Tables == NoTables || !due.Forced && began.Before(p.nextObserve) {

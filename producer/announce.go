@@ -40,7 +40,7 @@ func (p *Producer) AnnouncementTopic() Topic {
 	return Topic{Name: "tidelta." + p.config.Env + ".searchable"}
 }
 
-// Announce returns once Kafka has acknowledged the announcements.
+// Announce publishes the announcements, and waits until Kafka has acknowledged them.
 func (p *Producer) Announce(ctx context.Context, announcements []Announcement) error {
 	var records []*kgo.Record
 	for _, a := range announcements {

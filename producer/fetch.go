@@ -57,7 +57,8 @@ func (p *Producer) Decode(topic Topic, record *kgo.Record) (event.Event, error) 
 	case !p.carries(topic, e.Kind):
 		return e, fmt.Errorf("not a tidelta event of this topic: its kind is %q", e.Kind)
 	case e.Run != "" && topic.Lane != event.Replay && topic.Kind != event.Attachment:
-		// A rebuild's event updates no serving index. If it were merged with an ordinary event, the ordinary change could be lost.
+		// Reject a rebuild's event on an ordinary topic. It could be merged with an ordinary event there, and the ordinary change
+		// would then be lost, because a rebuild's event does not update the serving index.
 		return e, errors.New("not a tidelta event of this topic: it belongs to a rebuild")
 	}
 	e.Lane = topic.Lane

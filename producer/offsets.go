@@ -11,7 +11,8 @@ import (
 	"github.com/twmb/franz-go/pkg/kgo"
 )
 
-// readMaxWait is short, because Read asks only for records that exist.
+// readMaxWait is how long a broker may wait for more records before it answers a fetch. It is short, because Producer.Read
+// asks only for records that already exist.
 const readMaxWait = 50 * time.Millisecond
 
 // Partition is one partition of a topic.
@@ -33,8 +34,8 @@ func (s Span) Len() int64 { return max(0, s.To-s.From) }
 
 // Backlog returns, for each partition, the range of offsets that the topic's consumer group has not committed.
 //
-// It reads the committed offsets before the end offsets. A consumer publishes events for a change's dependents before it commits
-// the change, so the dependents of a finished change are either finished too or in the backlog.
+// It reads the committed offsets before the end offsets, so that it cannot miss a change's dependents. A consumer publishes the
+// dependents' events before it commits the change. So if a change is committed, those events are committed or in the result.
 func (p *Producer) Backlog(ctx context.Context, topics ...Topic) ([]Span, error) {
 	ctx, cancel := context.WithTimeout(ctx, callTimeout)
 	defer cancel()

@@ -58,7 +58,7 @@ type Producer struct {
 	client *kgo.Client
 	admin  *kadm.Client
 
-	source, signal string // the mirror's topics
+	source, signal string // topic names for the mirror: row changes from Debezium, and commands to Debezium
 }
 
 // New returns a Producer, which connects to Kafka when it is first used.

@@ -91,7 +91,8 @@ func names(topics []Topic) []string {
 // EnsureTopics is like TopicIDs, but first creates the missing topics. If all exist, it needs no right to create topics.
 func (p *Producer) EnsureTopics(ctx context.Context) (map[string]string, error) {
 	found, err := p.findTopics(ctx, p.allTopics(), true)
-	delete(found, p.AnnouncementTopic().Name) // tidelta never reads this topic, so recreating it loses no changes
+	// Callers use the ids to detect a recreated topic, whose events are lost. Omit the announcement topic: tidelta never reads it.
+	delete(found, p.AnnouncementTopic().Name)
 	return idsOf(found), err
 }
 

@@ -24,7 +24,7 @@ const (
 	ReadSettings Need = "asked for its settings" // only `tidelta replay` needs this
 )
 
-// Refusal is a Need that Kafka refused for a topic.
+// Refusal says that Kafka refused an operation that tidelta needs on a topic, such as writing.
 type Refusal struct {
 	Topic string
 	Need  Need
@@ -32,7 +32,7 @@ type Refusal struct {
 }
 
 // noPartition is a partition number that no topic has. A broker checks rights before it looks up the partition, so a request for
-// noPartition tests them and changes nothing, even if the topic is missing.
+// this partition tests the rights and changes nothing, even if the topic is missing.
 const noPartition = math.MaxInt32
 
 // Try checks tidelta's rights on each topic, and changes nothing in Kafka. If mirror is set, it checks the mirror's topics too.

@@ -144,8 +144,8 @@ type Batch struct{ batch pgx.Batch }
 // Add appends a statement to the batch.
 func (b *Batch) Add(q Query, args ...any) { b.batch.Queue(q.Text, args...) }
 
-// Send sends all of a batch's statements in one message. So if this process freezes, it cannot be halfway through the
-// transaction and keep locks. `name` identifies the batch in error messages.
+// Send runs a batch's statements in one transaction. It sends them in one message, so that a freeze of this process cannot
+// leave the transaction half done, with its locks blocking others. `name` identifies the batch in error messages.
 func (db *DB) Send(ctx context.Context, name string, b *Batch) error {
 	return db.Run(ctx, &Reads{batch: b.batch, names: []string{name}})
 }

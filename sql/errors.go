@@ -36,7 +36,8 @@ type Error struct {
 
 func (e *Error) Error() string {
 	connect, connecting := errors.AsType[*pgconn.ConnectError](e.Err)
-	// If the URL has several hosts, one is normally a read-only standby. The primary's error is the real cause, so show them all.
+	// If the URL has several hosts, "read-only" normally comes from a standby, and the real cause is the primary's error.
+	// In that case, go on to show every host's error.
 	if errors.Is(e.Err, ErrReadOnly) && (!connecting || !hasSeveralHosts(connect.Config)) {
 		return ErrReadOnly.Error()
 	}

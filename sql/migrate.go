@@ -21,7 +21,7 @@ var ErrNewerSchema = retry.Fatal(errors.New("the tidelta schema was written by a
 // Migrate brings the tidelta schema up to date. It also stores the event format's version and, in a new installation, the env.
 func (db *DB) Migrate(ctx context.Context, env string) error { return db.migrate(ctx, env, false) }
 
-// MigrateAsOwner is Migrate for a DBA's credentials. The tables that it creates still belong to tidelta's role.
+// MigrateAsOwner is like Migrate, but for use when logged in as a DBA. It switches roles, so that tidelta's role owns the new tables.
 func (db *DB) MigrateAsOwner(ctx context.Context, env string) error {
 	return db.migrate(ctx, env, true)
 }

@@ -23,7 +23,8 @@ func requireOwnSession(ctx context.Context, conn *pgx.Conn) error {
 		return err
 	}
 	defer other.Close(ctx)
-	// A pooler in transaction mode may give our session to the other connection, or give us a new one. So query both in turn.
+	// A pooler in transaction mode may give our session to the other connection, or move us to a new session.
+	// To detect either, ask the two connections in turn for their process ids.
 	const trials = 3 // in a single trial, each connection might keep its session by chance
 	for range trials {
 		theirs, err := backend(ctx, other)
@@ -41,7 +42,8 @@ func requireOwnSession(ctx context.Context, conn *pgx.Conn) error {
 	return nil
 }
 
-// backend returns the id of a connection's PostgreSQL process. It avoids prepared statements, which linger in a shared session.
+// backend returns the id of a connection's PostgreSQL process. It uses no prepared statement, because a pooler could pass
+// the session to another client with that statement still in it.
 func backend(ctx context.Context, conn *pgx.Conn) (uint32, error) {
 	results, err := conn.PgConn().Exec(ctx, query("session/backend").Text).ReadAll()
 	if err != nil {

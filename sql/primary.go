@@ -77,8 +77,8 @@ func turnedReadOnly(ctx context.Context, conn *pgconn.PgConn) bool {
 	return RequireWritable(ctx, conn) != nil
 }
 
-// readOnlyWatch is a pgx tracer. If a new connection finds no writable server, it closes all pooled connections. Otherwise they
-// could keep writing to the old primary after a failover, since making a database read-only does not affect open sessions.
+// readOnlyWatch is a pgx tracer that closes all pooled connections when a new connection finds no writable server. Making a
+// database read-only does not affect open sessions, so after a failover they could keep writing to the old primary.
 type readOnlyWatch struct{ db *DB }
 
 func (w readOnlyWatch) TraceConnectEnd(_ context.Context, connect pgx.TraceConnectEndData) {

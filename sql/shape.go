@@ -56,7 +56,8 @@ func (db *DB) ReadShape(ctx context.Context) (Shape, error) {
 	return shape, err
 }
 
-// shape returns the cached Shape, or reads it again if it is too old. The cache has no lock, so a hung query blocks no others.
+// The shape method returns the cached Shape, or reads a new one if the cache is too old. It takes no lock, so a read that
+// hangs does not block other callers.
 func (db *DB) shape(ctx context.Context) (Shape, error) {
 	if db.raw {
 		return asWritten{}, nil

@@ -36,7 +36,7 @@ type Snapshot struct {
 // DB returns the database that the snapshot reads.
 func (s *Snapshot) DB() *DB { return s.db }
 
-// Shape returns the Shape for which the snapshot's queries are rewritten.
+// Shape returns the real names and types of the shop's tables and columns. The snapshot's queries are rewritten to match them.
 func (s *Snapshot) Shape() Shape { return s.shape }
 
 // Timing is how long one query took: Execution until the first row, and Fetch for the remaining rows.
@@ -45,7 +45,8 @@ type Timing struct {
 	Execution, Fetch time.Duration
 }
 
-// WithTicket calls read with a snapshot that has a ticket. Snapshots must be brief, so read must not wait on other servers.
+// WithTicket takes a ticket and a snapshot, and passes the snapshot to the callback. Snapshots must be brief, so the callback
+// must not wait on other servers.
 func (db *DB) WithTicket(ctx context.Context, read func(*Snapshot) error) error {
 	return db.snapshot(ctx, db.beginTicket, read)
 }
@@ -68,7 +69,7 @@ func (db *DB) snapshot(ctx context.Context, begin Query, read func(*Snapshot) er
 			return Describe(begin.Name, err)
 		}
 		defer conn.Release() // if the transaction is still open, the pool closes the connection
-		// The script ends by selecting the database's time. The beginTicket script then also selects the ticket.
+		// The script's last result is the database's time. In the beginTicket script, one more result follows: the ticket.
 		s, last := &Snapshot{db: db, shape: shape, conn: conn}, len(results)-1
 		if begin.Name == db.beginTicket.Name {
 			s.Ticket = firstNumber(results[last])
@@ -89,7 +90,7 @@ func (db *DB) begin(ctx context.Context, script string) (*pgxpool.Conn, []*pgcon
 	results, err := conn.Conn().PgConn().Exec(ctx, script).ReadAll()
 	if err != nil {
 		if _, lost := conn.Exec(ctx, query("session/recover").Text); lost != nil {
-			_ = conn.Conn().Close(ctx) // close it, because the session may still have the advisory lock for tickets
+			_ = conn.Conn().Close(ctx) // the session may still have the lock for taking tickets, which would block other batches
 		}
 		conn.Release()
 	}
@@ -104,7 +105,7 @@ func firstNumber(result *pgconn.Result) int64 {
 // Conn returns the snapshot's connection, for running a user's custom query.
 func (s *Snapshot) Conn() *pgx.Conn { return s.conn.Conn() }
 
-// Run sends queries in one round trip, and fills their destinations.
+// Run sends the queries in r in one round trip, and stores each result in the variable that was given with its query.
 func (s *Snapshot) Run(ctx context.Context, r *Reads) error {
 	r.budget = s.budget
 	err := r.send(ctx, s.conn, s.shape)

@@ -5,7 +5,8 @@ import (
 	"strings"
 )
 
-// MaxAssignedValues caps the entry-specific (not predefined) values in an attribute's document. Each entry may have its own.
+// MaxAssignedValues limits how many assigned values an attribute's document lists. An assigned value is set on one entry
+// rather than predefined, so an attribute can have as many of them as there are entries.
 const MaxAssignedValues = 10_000
 
 // AttributeRows is what attribute documents are built from.

@@ -57,7 +57,7 @@ type Categories struct {
 	facetOverrides map[int64][]FacetOverrideRow // keyed by category
 }
 
-// NewCategories indexes the rows.
+// NewCategories returns a builder of category documents, with the rows grouped for quick lookup.
 func NewCategories(rows *CategoryRows) *Categories {
 	return &Categories{
 		Hierarchy:      newHierarchy(rows.HierarchyRows),
@@ -107,7 +107,8 @@ func (c *Categories) Document(v View, tree *Tree, id int64) (*CategoryDocument, 
 	return d, nil
 }
 
-// sequenceIn returns n's sort position among its siblings. The path must end at n, and selects the parent.
+// sequenceIn returns n's sort position among its siblings. A category can have several parents, so `path` says which
+// parent to use. The path must end at n.
 func (n *node) sequenceIn(path Path) *float64 {
 	if len(path) == 1 {
 		return n.topSequence

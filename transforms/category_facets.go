@@ -26,7 +26,8 @@ type FacetOverride struct {
 	Displayable bool     `json:"displayable"`
 }
 
-// The overrides method picks each facet's FACETCATGRP row. The category's own row beats a default; then the nearest store wins.
+// The overrides method picks each facet's FACETCATGRP row. A row for this category beats a row for all categories.
+// If several stores have such a row, the store that comes first in store.Path wins.
 func (c *Categories) overrides(store *Store, category int64) map[string]FacetOverride {
 	overrides := map[string]FacetOverride{}
 	for _, of := range [...]int64{everyCategory, category} {

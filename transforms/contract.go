@@ -101,7 +101,7 @@ func NewContracts(rows *ContractRows) *Contracts {
 	return c
 }
 
-// Document returns nil for a contract that is not in force in the store.
+// Document builds a contract's document for a store. It returns nil if the contract is not in force in that store.
 func (c *Contracts) Document(store *Store, id int64) *ContractDocument {
 	row, isDefault := c.byID[id], id == store.DefaultContract && id != 0
 	if !isDefault && (row == nil || !row.Active || !slices.Contains(row.Stores, store.ID)) {
@@ -160,7 +160,8 @@ func (c *Contracts) inherited(row *ContractRow, wanted func(ContractTermRow) boo
 	return nil, nil
 }
 
-// soleTerm returns the id of the one filter or price rule that the terms name. It fails if `denied` lists an unreadable table.
+// soleTerm returns the id of the one filter or price rule that all the terms refer to.
+// `denied` lists the required tables that the database role cannot read. If there are any, soleTerm fails.
 func soleTerm(terms []ContractTermRow, ofType string, denied []string, idOf func(ContractTermRow) *int64) (int64, error) {
 	for _, t := range terms {
 		switch {
@@ -197,7 +198,7 @@ func (c *Contracts) filterOf(store *Store, row *ContractRow) (*Filter, error) {
 	return c.filters.get(store, id)
 }
 
-// ruleOf returns nil if the contract's buyers pay the ordinary offer prices.
+// ruleOf returns the contract's price rule, or nil if the contract's buyers pay the ordinary offer prices.
 func (c *Contracts) ruleOf(store *Store, row *ContractRow) (*Rule, error) {
 	terms, err := c.inherited(row, func(t ContractTermRow) bool { return !t.limitsRange() && (t.InPeriod || t.Type != ruleTerm) })
 	if len(terms) == 0 {

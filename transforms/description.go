@@ -14,7 +14,8 @@ type SEORow struct {
 	Keyword string
 }
 
-// seoKeyword returns the URL keyword of the nearest store on the store path. It tries v's language, then the default one.
+// seoKeyword picks the URL keyword from the first store in Store.Path that defines one.
+// It tries v's language first, then the store's default language.
 func seoKeyword(v View, rows []SEORow) string {
 	for _, language := range [...]int64{v.Language.ID, v.Store.DefaultLanguage} {
 		row := nearest(v.Store.Path, rows, func(r *SEORow, store int64) bool { return r.Store == store && r.Language == language })

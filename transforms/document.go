@@ -43,7 +43,7 @@ func exact(text string) Text      { return Text{Raw: text} }
 func sortable(text string) Text   { return Text{Raw: text, Normalized: text} }
 func searchable(text string) Text { return Text{Raw: text, Normalized: text, Text: text} }
 
-// URL is the "url" field of a document: its images and its keyword.
+// URL is the "url" field of a document: its images and its SEO URL keyword.
 type URL struct {
 	Thumbnail string `json:"thumbnail,omitempty"`
 	Image     string `json:"image,omitempty"`

@@ -24,8 +24,8 @@ type FilterCategory struct {
 	ID       int64 `json:"id,string"`
 	Category int64 `json:"category,string"` // 0 means the whole catalog
 	Includes bool  `json:"includes"`
-	// Nearer lists this category's descendants that have an including row of their own in the filter.
-	// For an entry that is reached through such a descendant, the descendant's row applies instead of this row.
+	// Nearer lists the categories below this one that have their own FilterCategory with Includes set.
+	// If the path to an entry passes through such a category, that category's row applies instead of this row.
 	Nearer IDList `json:"nearer,omitempty"`
 	// Around lists Entitlement keys.
 	// An entry with one of these keys can be reached from this category without passing through a category in Nearer.
@@ -48,8 +48,9 @@ type Condition struct {
 	Values   []string `json:"values,omitempty"`
 	Contains bool     `json:"contains,omitempty"` // a key also matches if it merely contains one of Values
 	Negated  bool     `json:"negated,omitempty"`
-	// Attribute is set if the condition compares that attribute's values by text or number. Values then lists the matching
-	// values' ids. That list may be outdated, so Matches also tests the texts in the entry's Entitlement keys.
+	// Attribute is an attribute's id, if the condition compares the attribute's values with a text or a number.
+	// Values then lists the ids of the attribute values that match. That list may be outdated, so Matches has patterns
+	// that make the same comparison on the texts in the entry's Entitlement keys.
 	Attribute int64      `json:"attribute,string,omitempty"`
 	Matches   []KeyMatch `json:"matches,omitempty"`
 }
@@ -97,14 +98,15 @@ func (f *Filter) Under(categories ...int64) []string {
 type keyTest struct {
 	keys    []string   // an entry passes if it has any of these keys
 	matches []KeyMatch // an entry also passes if one of these patterns matches one of its keys
-	// An entry also passes with any key in `listed`.
-	// That list may be outdated, so it is ignored if the entry has the key `complete`.
+	// `listed` has the keys of the attribute values that matched when the contract's document was built. An entry also passes
+	// with any of these keys. They may be outdated, so they are ignored if the entry has the key in `complete`.
 	listed   []string
-	complete string // an entry has this key if all its texts for the compared attribute are among its keys
+	complete string // a key that marks entries whose keys include the text of each value they have for the attribute
 }
 
-// The test method converts the condition to a keyTest. If a match would allow a product, its items' values count as its own.
-// If a match would exclude it, they do not, because one excluded item must not hide the whole product.
+// The test method converts the condition to a keyTest. If a match would allow a product, the test also looks at the attribute
+// values of the product's items. If a match would exclude the product, the test ignores the items, because one excluded item
+// must not hide the whole product.
 func (c Condition) test(ofIncludingRow bool) keyTest {
 	keepsInRange := ofIncludingRow != c.Negated
 	switch {
@@ -160,8 +162,8 @@ func (f *Filter) Judge(e *Entitlement, categoryName func(id int64) string) Verdi
 	return Verdict{d.allowed, fmt.Sprintf("%s %s %s (CFCATGROUP %d)", name, verb[d.row.Includes], what, d.row.ID)}
 }
 
-// A decision is a filter's answer and its reason. `listed` is set if a product set decided, and `row` if a category rule did.
-// If neither is set, the entry is allowed by default.
+// A decision says whether a filter allows an entry, and why. If a product set decided, the field `listed` is the id found in
+// that set. If a category rule decided, the field `row` is that rule. If both are nil, the entry is allowed by default.
 type decision struct {
 	allowed bool
 	listed  *int64
@@ -192,9 +194,9 @@ func (f *Filter) decide(e *Entitlement) decision {
 	return decision{allowed: true}
 }
 
-// The applies method reports whether a filter row applies to the entry. It does if the entry can be reached from the row's
-// category without passing through a category in row.Nearer. The keys in row.Around usually prove that. branchesOff covers
-// categories that are missing from row.Around because they are newer than the contract's document.
+// The applies method reports whether a filter row applies to the entry. The row applies if a path leads from its category to
+// the entry without passing through a category in row.Nearer. Usually the entry then has one of the keys in row.Around.
+// But row.Around lacks categories that are newer than the contract's document, so e.branchesOff looks for paths through them.
 func (f *Filter) applies(row *FilterCategory, e *Entitlement) bool {
 	return row.Category == 0 || slices.ContainsFunc(row.Around, e.has) ||
 		e.has(keyUnder.ofCategory(f.Catalog, row.Category)) && (!slices.ContainsFunc(f.Under(row.Nearer...), e.has) || e.branchesOff(row.Links))

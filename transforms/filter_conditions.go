@@ -68,7 +68,7 @@ var operators = map[string]operator{
 	"NUMBER_NOT_GREATER_THAN": {numbers: atMost},
 }
 
-// namesValue reports whether the condition only tests for an attribute value's id, so that no texts are needed.
+// namesValue reports whether the condition is an equality test on an attribute value's id. Such a test needs no value's text.
 func (op operator) namesValue(operand OperandRow) bool { return operand.Value != nil && op.equality }
 
 var properties = map[string]KeyKind{"PartNumber": keyPartNumber, "ManufacturerPartNumber": keyManufacturer, "ManufacturerName": keyBrand}
@@ -166,7 +166,8 @@ func (fs *filters) onAttribute(c Condition, row ConditionRow, op operator) (Cond
 	return c, nil
 }
 
-// match returns the KeyMatch for one operand. An operand that is an attribute value's id stands for that value's text.
+// The match method turns one operand into a pattern for an entry's entitlement keys.
+// If the operand is an attribute value's id, the pattern uses that value's text.
 func (op operator) match(attribute int64, operand OperandRow, values []ComparedValueRow) (KeyMatch, error) {
 	wanted := operand.text()
 	if operand.Value != nil {

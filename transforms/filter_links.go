@@ -5,13 +5,13 @@ import (
 	"strings"
 )
 
-// A contract's filter can exclude a category but include some of its descendants. An entry below both is still excluded if it
-// has a second path from the excluded category that avoids those descendants. FilterCategory.Around finds such entries, but
-// misses paths through categories that were created after the contract's document was built.
+// A contract's filter can exclude a category A but include its descendant B. An entry under B is still excluded if a second path
+// leads from A to the entry without passing through B. FilterCategory.Around finds such entries, but misses paths through
+// categories that were created after the contract's document was built.
 //
-// The keys in this file close that gap. An entry with several paths has a key for each parent-child link above it, and
-// FilterCategory.Links lists the links that lead to the included descendants. If Links has A/B but not A/C, then an entry with
-// the key A/C has a path that avoids them.
+// This file finds those paths too. An entry with several paths has an Entitlement key for each parent-child link above it.
+// FilterCategory.Links lists the links that lead from A to B. If Links has A/B but not A/C, then an entry with the key A/C has
+// a path that avoids B.
 
 // maxLinkRanges caps the range queries that branchOffQueries builds, since each costs a look-up in every index segment.
 const maxLinkRanges = 50
@@ -34,7 +34,8 @@ func (e *Entitlement) branchesOff(links []string) bool {
 	})
 }
 
-// branchOffQueries builds range queries for the keys that branchesOff looks for. It returns nil if there are too many.
+// branchOffQueries is the query form of branchesOff. Its range queries match any key "A/C" that is not in `links`, although
+// some "A/B" is. It returns nil if that takes more than maxLinkRanges queries.
 func branchOffQueries(field string, links []string) (ranges []Query) {
 	const afterAnyID = "~"
 	between := func(low, high string) {

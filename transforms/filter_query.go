@@ -64,11 +64,12 @@ func (l IDList) query(share func(IDList) any) func(field string) Query {
 	}
 }
 
-// newData selects a query's optional clauses, which handle values and categories that are newer than the contract's document.
+// newData selects which optional clauses a query includes. These clauses keep the query correct for attribute values and
+// categories that were added after the contract was indexed.
 type newData struct{ values, categories bool }
 
-// categoriesQuery matches the entries that the filter's CFCATGROUP rows allow. If the query exceeds MaxFilterClauses, its optional
-// clauses (see newData) are dropped. That is safe, because the Query API also calls Allows before it shows an entry.
+// categoriesQuery matches the entries that the filter's CFCATGROUP rows allow. It drops optional clauses (see newData) if the
+// query exceeds MaxFilterClauses. That cannot expose a forbidden entry: the Query API checks each entry with Filter.Allows too.
 func (f *Filter) categoriesQuery(field string) (query Query) {
 	for _, sees := range []newData{{values: true, categories: true}, {values: true}, {categories: true}, {}} {
 		query = f.rowsQuery(field, sees)
@@ -83,7 +84,8 @@ func (f *Filter) categoriesQuery(field string) (query Query) {
 // Filter rows that have no conditions are merged into a few clauses.
 func (f *Filter) rowsQuery(field string, sees newData) Query {
 	var excluded, excludedByCatalog []Query
-	// The lists `outright` and `partly` have the unconditionally excluded categories. Those in `partly` have an included descendant.
+	// A category that is excluded without conditions goes into `partly` if the filter includes one of its descendants.
+	// Otherwise it goes into `outright`.
 	var included, outright, partly []int64
 	var ofPartly FilterCategory
 	applies := func(row FilterCategory, categories ...int64) Query {

@@ -6,7 +6,8 @@ import (
 )
 
 const (
-	// MaxFilterClauses caps a filter's clauses. The engine allows 1,024 for a search, which has the filter twice and the search words.
+	// MaxFilterClauses caps the query clauses of a catalog filter. The engine allows 1,024 clauses in a search, and a search
+	// needs room for two copies of the filter and for the shopper's words.
 	MaxFilterClauses = 300
 	// MaxFilterEntries caps the entries in a filter's product sets. It is the most terms that a product index allows in a query.
 	MaxFilterEntries = 1_000_000
@@ -47,7 +48,7 @@ const (
 	matchAll, matchAny   = 0, 1
 )
 
-// Includes reports whether the row includes entries.
+// Includes reports whether the row allows the matching entries of its category, as opposed to excluding them.
 func (r FilterCategoryRow) Includes() bool { return r.Type == including }
 
 // The filters type builds catalog filters, and caches them for the most recent store.
@@ -141,7 +142,8 @@ func (fs *filters) build(row *FilterRow) (*Filter, error) {
 	return f, nil
 }
 
-// findNearerRows fills in Nearer, Around and Links. Searches use them to let a category's filter row override its ancestors' rows.
+// findNearerRows sets the fields Nearer, Around and Links in each element of f.Categories. Searches use these fields
+// so that the filter's row for a subcategory overrides the rows for the categories above it.
 func (f *Filter) findNearerRows(tree *Tree) {
 	included, includedBelow := map[*node]bool{}, map[*node]IDList{}
 	for _, row := range f.Categories {

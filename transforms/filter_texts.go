@@ -7,8 +7,9 @@ import (
 	"strings"
 )
 
-// A contract's document lists the ids of the attribute values that meet a filter's condition, so it misses values created later.
-// To cover those, an entry's document has "keys": terms made from the texts and numbers of the attributes that filters compare.
+// A catalog filter can test an attribute's value. A contract's document lists the ids of the values that pass the test, but that
+// list misses values created later. So an entry's document also has "keys": search terms made from the text or number of each value
+// of a tested attribute. A search can apply the filter's test to those keys directly.
 
 // longestComparedText keeps a key within the engine's limit on a term's length. Commerce's standard column is shorter anyway.
 const longestComparedText = 32_000
@@ -37,8 +38,8 @@ func (v ComparedValueRow) keys() []string {
 	return keys
 }
 
-// comparedKeys returns the values' keys, but skips texts that are too long.
-// If none of an attribute's texts was skipped, it adds a "compared" key for that attribute.
+// comparedKeys returns the text and number keys for an entry's attribute values, but skips texts that are too long.
+// If none of an attribute's texts was skipped, it adds a "compared" key, which tells searches that the attribute's keys are complete.
 func comparedKeys(values []ComparedValueRow) (keys []string) {
 	for attribute, rows := range groupBy(values, func(v ComparedValueRow) int64 { return v.Attribute }) {
 		count := len(rows)
@@ -53,7 +54,7 @@ func comparedKeys(values []ComparedValueRow) (keys []string) {
 	return keys
 }
 
-// KeyMatch is a pattern for an entry's entitlement keys. By default a key must equal Key.
+// KeyMatch is a pattern for the keys in an entry's document (see the top of this file). By default, only the exact Key matches.
 type KeyMatch struct {
 	Key        string `json:"key"`
 	Containing string `json:"containing,omitempty"` // if set, a key must start with Key, and the rest must contain this

@@ -123,7 +123,8 @@ func (n *node) reach() {
 	}
 }
 
-// Reachable reports whether the category can be reached from the top of the catalog through live categories only.
+// Reachable reports whether a path leads from the top of the catalog to the category. Every category on the path must exist
+// for the store (see Ownership.LiveIn).
 func (t *Tree) Reachable(id int64) bool {
 	n := t.nodes[id]
 	return n != nil && n.reachable

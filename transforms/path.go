@@ -63,8 +63,8 @@ func (t *Tree) paths(n *node) ([]Path, error) {
 	return n.paths, n.pathErr
 }
 
-// A climb finds all paths to a category. If a parent is in the same cycle as its child, the climb walks up through it.
-// For any other parent, it reuses that parent's cached paths.
+// A climb finds all paths to a category by walking up through its parents. It reuses each parent's cached paths, unless the
+// parent and the child are in the same cycle. In that case it keeps walking up.
 type climb struct {
 	tree     *Tree
 	start    *node

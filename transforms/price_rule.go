@@ -82,7 +82,7 @@ type Rule struct {
 // If the element includes another rule, its children are that rule's steps.
 type step struct {
 	*ElementRow
-	option   string          // the value of the attribute calculationType, coordinatorType or inPriceLists
+	option   string          // the element's calculationType, coordinatorType or inPriceLists attribute, such as "markUp"
 	factor   decimal.Decimal // what a calculation multiplies the price by
 	children []step
 }
@@ -121,7 +121,7 @@ func (rs *Rules) Indexed(store *Store) (rules []*Rule) {
 	return rules
 }
 
-// Get returns a price rule by id. If the rule is not among the store's Indexed rules, the error says why.
+// Get returns a price rule by id. If the store's documents have no prices for that rule, Get returns an error that says why.
 func (rs *Rules) Get(store *Store, id int64) (*Rule, error) {
 	if at := slices.Index(rs.named[store.ID], NamedRuleRow{store.ID, id}); at < 0 || at >= MaxPriceRules {
 		return nil, fmt.Errorf("its price rule %d is past the limit of %d rules in a store", id, MaxPriceRules)

@@ -8,7 +8,7 @@ import (
 	"github.com/shopspring/decimal"
 )
 
-// Trace explains, step by step, how the rule arrives at an entry's own price in a currency.
+// Trace explains, step by step, how the rule computes an entry's price in one currency from that entry's offers.
 func (r *Rule) Trace(e *Entry, currency string) (steps []string) {
 	if price, _ := (ruleRun{e, currency, &steps}).path(r.steps, nil); price != nil {
 		return append(steps, "rounded: "+roundPrice(*price, currency))
@@ -26,7 +26,8 @@ func (e *Entry) Currencies() (keys []string) {
 	return keys
 }
 
-// ownPrices applies the rule to the entry's own offers. The result is cached, since the entry's product and bundles need it too.
+// ownPrices applies the rule to the entry's own offers. It caches the prices, because they are needed again to price
+// the entry's parent product and the bundles that contain the entry.
 func (r *Rule) ownPrices(e *Entry) []Price {
 	prices, known := e.byRule[r]
 	if known || len(e.offers) == 0 {

@@ -28,7 +28,7 @@ type ProductRows struct {
 	Hierarchy  HierarchyRows
 	Dictionary DictionaryRows
 	Units      []UnitRow
-	// ComparedValues has, in every language, the entries' attribute values that a catalog filter compares by text or number.
+	// ComparedValues has the entries' attribute values, in every language, if a catalog filter tests their text or number.
 	ComparedValues []ComparedValueRow
 }
 
@@ -146,7 +146,7 @@ func (p *perStore[T]) get(store *Store, compute func() T) T {
 	return p.value
 }
 
-// NewProducts indexes the rows, and attaches each row to its entry.
+// NewProducts groups the rows for look-up by id, and attaches each row to its entry.
 func NewProducts(rows *ProductRows) *Products {
 	for i, row := range rows.Offers {
 		rows.Offers[i].Currency = CurrencyKey(row.Currency)
@@ -240,7 +240,7 @@ func (p *Products) Content(v View, e *Entry) *ProductContent {
 	return content
 }
 
-// formatTime relies on the queries to keep the year between 1 and 9999.
+// formatTime formats t as RFC 3339, which allows only the years 1 to 9999. The SQL queries return no time outside that range.
 func formatTime(t *time.Time) string {
 	if t == nil {
 		return ""

@@ -21,7 +21,8 @@ type ValueDetails struct {
 	Image    string   `json:"image1,omitempty"`
 	Unit     string   `json:"unit,omitempty"`
 	UnitName string   `json:"unit_name,omitempty"`
-	// Periods lists when the value is shown. It is empty, meaning always, if the product or an item without dates has the value.
+	// Periods lists the start and end dates of the items that have this value. The value is shown only in those periods.
+	// An empty list means always: the product itself has the value, or an item with no dates has it.
 	Periods []Period `json:"periods,omitempty"`
 }
 

@@ -37,8 +37,8 @@ type ProductValue struct {
 	Number     json.Number `json:"number,omitempty"`
 }
 
-// The attributes method merges the entries' attribute values. Where they have none, it uses those of `product`, unless that
-// is nil. The result `text` has the values of the searchable attributes.
+// The attributes method merges the entries' attribute values. If no entry has a value for an attribute, it uses the values
+// of `product`, which may be nil. The result `text` has the values of the searchable attributes.
 func (p *Products) attributes(v View, entries []*Entry, product *Entry) (attributes map[int64]ProductAttribute, text []string) {
 	type assigned struct {
 		*AttributeRow
@@ -61,7 +61,7 @@ func (p *Products) attributes(v View, entries []*Entry, product *Entry) (attribu
 			}
 		}
 	}
-	// The sort is stable, so that each attribute gets its Usage from the first entry that has it.
+	// The sort is stable, so that an attribute's Usage comes from the first entry that has the attribute.
 	slices.SortStableFunc(all, func(a, b assigned) int {
 		return cmp.Or(compareSequences(a.Sequence, b.Sequence), cmp.Compare(a.ID, b.ID))
 	})

@@ -34,7 +34,7 @@ func orZero[T any](value *T) (zero T) {
 	return *value
 }
 
-// The description method fills each NULL column from the entry's parent product.
+// The description method returns the entry's description. A column that is NULL takes its value from the parent product.
 func (p *Products) description(v View, e *Entry) DescriptionRow {
 	t := p.ownText(v, e)
 	if product := p.ParentProduct(v.Store, e); product != nil {

@@ -7,11 +7,11 @@ import (
 	"strings"
 )
 
-// BrandFacet takes the place of an attribute's id in ListedItem.Facets, as in "brand:Acme".
+// BrandFacet marks a brand in ListedItem.Facets, as in "brand:Acme". The other values there start with an attribute's id.
 const BrandFacet = "brand"
 
-// RowPriceGroup returns the key in ListedItem.Prices of the price that search results are sorted by. That price is the product's
-// own price or, if it has none, the item's. A family sorts by the lowest such price among its matching items.
+// RowPriceGroup returns the key under which ListedItem.Prices stores a price group's sort price. The sort price is the product's
+// own price, or the item's price if the product has none. A search sorts each family by its matching items' lowest sort price.
 func RowPriceGroup(group string) string { return group + rowSuffix }
 
 // IsRowPriceGroup reports whether group is a key that RowPriceGroup returned.
@@ -94,7 +94,7 @@ func (p *Products) Listing(v View, tree *Tree, e *Entry, by Placers, content *Pr
 	return part, err
 }
 
-// listItems fills in into.Items, and returns the items' categories with their ancestors.
+// listItems sets the Items of the Listing `into`. It returns the ids of the items' categories and of those categories' ancestors.
 func (p *Products) listItems(v View, tree *Tree, e *Entry, items []*Entry, content *ProductContent, into *Listing) ([]int64, error) {
 	shared, err := tree.categoriesAbove(e, nil)
 	if err != nil {

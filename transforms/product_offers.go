@@ -36,7 +36,7 @@ func (p *Products) listsOf(store *Store) storeLists {
 	})
 }
 
-// IsStandardList reports whether the store takes selling prices from a price list.
+// IsStandardList reports whether the store takes its selling prices from the given price list.
 func (p *Products) IsStandardList(store *Store, list int64) bool {
 	_, isStandard := p.listsOf(store).standard[list]
 	return isStandard

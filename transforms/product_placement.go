@@ -26,8 +26,8 @@ type Placement struct {
 	Sequence *float64 `json:"sequence,omitempty"`
 }
 
-// Placers has the entries whose CATGPENREL rows put an entry in a catalog's categories: the entry itself, its parent product, or
-// both in that order. Entries with equal Placers share one ProductPlacement.
+// Placers says where an entry gets its categories from: its own CATGPENREL rows, its parent product's rows, or both.
+// It lists the entry, the parent, or both in that order. Entries with equal Placers share one ProductPlacement.
 type Placers [2]*Entry
 
 // None reports whether the entry is in no category of the catalog, and so has no document there.
@@ -45,7 +45,8 @@ func (p *Products) PlacedBy(store *Store, tree *Tree, e *Entry) (placers Placers
 	return placers
 }
 
-// rows returns the placements in the tree, sorted by sequence. If both Placers are in a category, the entry's own row wins.
+// The rows method returns the CATGPENREL rows that put the entry in the tree's categories, sorted by sequence.
+// If the entry and its parent product both have a row for a category, only the entry's row is returned.
 func (p Placers) rows(t *Tree) []PlacementRow {
 	rows := slices.DeleteFunc(slices.Clone(p[0].placements), func(row PlacementRow) bool { return !t.contains(row) })
 	if p[1] == nil {

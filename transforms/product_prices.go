@@ -32,7 +32,7 @@ const (
 type Price struct {
 	Currency, Amount string
 	Rule             PriceSource
-	Offer            *OfferRow // the offer that set the price; nil if a sum of components or a price rule did
+	Offer            *OfferRow // the offer that set the price; nil if the price is a bundle's sum or comes from a price rule
 }
 
 func (p Price) decimal() decimal.Decimal { return decimal.RequireFromString(p.Amount) }
@@ -160,7 +160,8 @@ func (p *Products) cheapestItem(v View, e *Entry, shown []*Entry) (lowest []Pric
 	return lowest
 }
 
-// sumOfComponents prices a bundle by adding up its live components. It omits a currency if any component has no price in it.
+// sumOfComponents adds up the prices of a bundle's components. It skips components that are deleted or not available to the store.
+// It omits a currency if any remaining component has no price in that currency.
 func (p *Products) sumOfComponents(store *Store, e *Entry, pricesOf func(*Entry) []Price) (prices []Price) {
 	if e.Bean != bundleBean {
 		return nil

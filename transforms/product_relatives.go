@@ -58,7 +58,7 @@ type Association struct {
 	Sequence json.Number `json:"sequence,omitempty"`
 }
 
-// ParentProduct returns the live product whose item or variant e is, or nil. If there are several, the lowest id wins.
+// ParentProduct returns the live product that has e as an item or variant, or nil. If there are several, the lowest id wins.
 func (p *Products) ParentProduct(store *Store, e *Entry) (product *Entry) {
 	for _, r := range e.parents {
 		if parent := p.Live(store, r.Parent); parent != nil && r.IsOfProduct() && (product == nil || parent.ID < product.ID) {

@@ -20,7 +20,8 @@ type Inventory struct {
 	Quantity float64 `json:"quantity"`
 }
 
-// sells reports whether the store can sell the stock: its own, or a supplier's at a fulfilment centre that the store ships from.
+// sells reports whether the store can sell the stock in a row. A store can sell its own stock. It can also sell the stock of
+// the stores in s.Suppliers, if that stock is at a fulfilment centre that s ships from.
 func (s *Store) sells(row StockRow) bool {
 	return row.Store == s.ID || slices.Contains(s.Suppliers, row.Store) && (len(s.Centres) == 0 || IDList(s.Centres).Has(row.Centre))
 }

@@ -15,7 +15,8 @@ type StoreDocument struct {
 		Language []string `json:"language"`
 		Catalog  []string `json:"catalog,omitempty"`
 	} `json:"supported"`
-	// TextLanguages lists the keys of a product's "listing.text": the codes of this language and then of its fallbacks.
+	// TextLanguages has the code of this language, such as "de", and then the codes of its fallback languages.
+	// A product document's "listing.text" field uses these codes as keys.
 	TextLanguages []string `json:"text_languages"`
 }
 

@@ -106,7 +106,8 @@ func NewURLs(rows *URLRows) *URLs {
 	}
 }
 
-// PagePath lists the stores whose static pages this store shows, nearest first. STOREREL rows of type -11 name them.
+// PagePath lists the stores whose static pages this store shows, in order of priority: the store itself, the stores
+// related to it by STOREREL rows of type -11, then store 0.
 func (s *Store) PagePath(relations []StoreRelationRow) []int64 {
 	path := []int64{s.ID}
 	for _, r := range relations {
@@ -141,7 +142,8 @@ func (u *URLs) In(store *Store) *StoreURLs {
 	return s
 }
 
-// nearness returns the position of the keyword's owner on the store path, or -1 if the owner is not on the path.
+// nearness ranks the store that owns the keyword by its position in Store.Path, or in pagePath for a static page.
+// The lowest rank wins. It returns -1 if this store does not use the owner's data.
 func (s *StoreURLs) nearness(k *KeywordRow) int {
 	switch {
 	case k.Store == everyStore:
@@ -152,8 +154,8 @@ func (s *StoreURLs) nearness(k *KeywordRow) int {
 	return slices.Index(s.store.Path, k.Store)
 }
 
-// The counts method reports whether the store can use the keyword. The keyword's owner must be on the store path, and its entry
-// or category must be live.
+// The counts method reports whether the store can use the keyword. The keyword, and any entry or category that it leads to,
+// must be visible to the store. That entry or category must not be marked for delete.
 func (s *StoreURLs) counts(k *KeywordRow) bool {
 	switch {
 	case k == nil || k.Keyword == "" || s.nearness(k) < 0:
@@ -166,8 +168,8 @@ func (s *StoreURLs) counts(k *KeywordRow) bool {
 	return true
 }
 
-// The offers method reports whether the keyword applies in a language. If a URL has no active keyword in that language, its
-// keywords in the default language apply.
+// The offers method reports whether the keyword applies in a language. A keyword in the store's default language also
+// applies in another language, if its URL has no active keyword in that other language.
 func (s *StoreURLs) offers(k *KeywordRow, language int64) bool {
 	if k.Language == language {
 		return s.counts(k)
@@ -176,8 +178,8 @@ func (s *StoreURLs) offers(k *KeywordRow, language int64) bool {
 	return k.Language == s.store.DefaultLanguage && s.counts(k) && !slices.ContainsFunc(s.ofURL[k.URL], hasOwn)
 }
 
-// Winner returns the keyword that gets the document, among all keywords with the same text as keyword `id`.
-// It returns nil if keyword `id` does not apply in v.
+// Winner picks one of the keywords that have the same text as the keyword with this id, because a text gets only one document.
+// It returns nil if the given keyword does not apply in the view's store and language.
 func (s *StoreURLs) Winner(v View, id int64) *KeywordRow {
 	k := s.keywords[id]
 	if k == nil || !s.offers(k, v.Language.ID) {

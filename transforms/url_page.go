@@ -43,7 +43,8 @@ type subject struct {
 	identifier, name   string
 	pageType, pageName string
 	objectType         string
-	// objects lists the ids to try for a page definition: this subject's id, then that of its product or its ancestor categories.
+	// objects lists the ids under which to look for the page's SEO texts, in order. The subject's own id is first. It is followed
+	// by an entry's parent product, or by a category's ancestors.
 	objects []string
 
 	entry     EntryRow
@@ -127,8 +128,8 @@ func (s *StoreURLs) firstPath(categories func(*Tree) []int64) (first Path, err e
 	return first, nil
 }
 
-// definition returns a page's SEO texts. It tries the page's own definition, then the inherited ones, then the default.
-// It skips any definition that has no texts for v.
+// definition returns a page's SEO texts. It tries the page's own PageDefinitionRow, then those inherited from a parent product
+// or ancestor category, then the default row. It skips any row that has no texts for the view.
 func (s *StoreURLs) definition(v View, of subject) PageTextRow {
 	for i, object := range slices.Concat(of.objects, []string{DefaultObject}) {
 		found := nearest(s.definitionPath, s.definitions[object], func(row *PageDefinitionRow, store int64) bool {

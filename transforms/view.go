@@ -16,7 +16,8 @@ func (v View) Under(rule *Rule) View {
 	return v
 }
 
-// Views returns a view for each language. If fallback is set, a view also tries the alternative and default languages.
+// Views returns a view for each of the store's languages. If fallback is set, a view looks for a missing description in its
+// language's alternatives, then in the store's default language.
 func (s *Store) Views(fallback bool) []View {
 	return mapSlice(s.Languages, func(language Language) View {
 		tried := []int64{language.ID}

@@ -88,7 +88,7 @@ func (a *app) installed(ctx context.Context) error {
 	return a.Servers().Check(ctx)
 }
 
-// engineIfSet opens the engine's client if it is configured, so that later checks can refuse a wrong cluster.
+// engineIfSet opens the engine's client if the engine's URL is set, so that later checks can detect a URL of the wrong cluster.
 func (a *app) engineIfSet(ctx context.Context) error {
 	_ = a.engine(ctx) // on an error, a.Engine stays nil
 	return nil

@@ -78,7 +78,7 @@ func (s *settings) define() (all sections) {
 	flags = all.add(indexingGroup, "Indexing")
 	flags.StringVar(&s.deltas, "deltas", "", "own: take the delta rows; share: leave them to another indexer; mirror: follow Db2 or Oracle through Debezium")
 	flags.StringSliceVar(&s.roles, "roles", []string{"poller", "consumers", "api"}, "the work that this instance takes on")
-	flags.IntVar(&s.kafka.Partitions, "kafka-partitions", 6, "partitions of a new topic; those of the small index types, such as stores and attributes, have one")
+	flags.IntVar(&s.kafka.Partitions, "kafka-partitions", 6, "partitions of a new topic; topics for small index types, such as stores and attributes, always get one")
 	flags.IntVar(&s.kafka.Replication, "kafka-replication", 0, "replicas of a new topic; 0 is three, or as many as there are brokers")
 	flags.IntVar(&s.instance.Indexes.Shards, "shards", 1, "shards of a new product index")
 	flags.IntVar(&s.instance.Indexes.Replicas, "replicas", -1, "replicas of a new index; -1 is one if the cluster has room for it")

@@ -26,7 +26,7 @@ const (
 	mechanisms = "plain, scram-sha-256, scram-sha-512, oauthbearer or aws-msk-iam"
 	// tokenTimeout keeps a hung token endpoint from blocking every connection to Kafka.
 	tokenTimeout = 10 * time.Second
-	// assumedTokenLife applies to an OAuth token that states no lifetime. Without it, the token would never be renewed.
+	// assumedTokenLife is the lifetime given to an OAuth token that has no expiry time. Otherwise the token would never be renewed.
 	assumedTokenLife = time.Minute
 	// awsRenewalMargin renews AWS credentials early, so that they do not expire during a request.
 	awsRenewalMargin = 2 * time.Minute
@@ -104,7 +104,7 @@ func (e tokenEndpoint) Token() (*oauth2.Token, error) {
 	ctx, cancel := context.WithTimeout(context.Background(), tokenTimeout)
 	defer cancel()
 	token, err := e.client.Token(ctx)
-	// The OAuth library's error quotes the whole response, which may be a web page or contain the client secret.
+	// Replace the OAuth library's error. It includes the whole response, which may be a web page or contain the client secret.
 	if refusal := new(oauth2.RetrieveError); errors.As(err, &refusal) {
 		return nil, fmt.Errorf("it answered %d %s", refusal.Response.StatusCode, cmp.Or(refusal.ErrorCode, http.StatusText(refusal.Response.StatusCode)))
 	}

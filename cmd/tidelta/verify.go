@@ -47,7 +47,7 @@ func (a *app) verifyCommand() *cobra.Command {
 	return a.withJSONFlag(command)
 }
 
-// Before it returns a Verifier, this waits for the changes and rebuilds in progress, unless tidelta is stopped or paused.
+// The verifier method returns a Verifier. It first waits for pending changes and rebuilds, unless tidelta is stopped or paused.
 func (a *app) verifier(ctx context.Context, repair bool, timeout time.Duration) (*verify.Verifier, error) {
 	verifier := instance.Verifier(a.Pipeline, a.builder(), a.settings.instance.Brake)
 	flowing, err := a.Flowing(ctx)

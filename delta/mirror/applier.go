@@ -43,7 +43,7 @@ type applier struct {
 	spilled bool
 	// resent is the id of the source transaction that was interrupted by a connector restart. Its changes may arrive twice.
 	resent     string
-	arrivals   map[string]mirrordb.Arrival // see moved.go
+	arrivals   map[string]mirrordb.Arrival // rows that an UPDATE moved onto another row's primary key; see moved.go
 	duplicates duplicates
 
 	lastCommitted time.Time // the source's commit time of the newest change
@@ -162,7 +162,8 @@ func (a *applier) handleChange(m *debezium.Message, record *kgo.Record) error {
 	log, at := m.Source.Position()
 	known := a.progress.Logs[log]
 	order := slices.Compare(at, known.At)
-	// A repeated change within the current source transaction is harmless, since nobody sees the transaction until it is whole.
+	// Skip changes that were delivered before, except those of the current source transaction. Applying those twice is
+	// harmless, because the mirror's readers see nothing of a transaction until all of it is committed.
 	inCurrent := id != "" && id == a.current.id
 	seenBefore := at != nil && !inCurrent && (order < 0 || order == 0 && slices.Contains(known.Ended, id))
 	if strings.EqualFold(m.Source.Table, debezium.SignalTable) && m.Op == debezium.Create {
@@ -204,7 +205,7 @@ func (a *applier) handleChange(m *debezium.Message, record *kgo.Record) error {
 // checkSource records which source database the first row came from. It returns an error for any later row from another source.
 func (a *applier) checkSource(s debezium.Source, table *mirrordb.Table) error {
 	known, found := a.progress.Source, mirrordb.Source{Connector: s.Connector, Name: s.Name, Database: s.Database, Schema: s.Schema}
-	if table == nil || !table.Commerce { // a shop's custom table may be in another schema, so that is not checked
+	if table == nil || !table.Commerce { // skip the database and schema check, since a shop's custom table may be elsewhere
 		found.Database, found.Schema = known.Database, known.Schema
 	}
 	if known.Connector != "" && (found.Connector != known.Connector || found.Name != known.Name) || known.Database != "" && found != known {

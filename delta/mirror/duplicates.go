@@ -2,7 +2,8 @@ package mirror
 
 import "github.com/cespare/xxhash/v2"
 
-// duplicateWindow is a number of records. It exceeds one Kafka batch, and Kafka Connect never resends more than one batch.
+// duplicateWindow is how many recent records are sure to be remembered, to detect duplicates.
+// Kafka Connect resends at most one batch, and a batch has fewer records than this.
 const duplicateWindow = 8192
 
 // duplicates remembers the hashes of the latest Kafka records, because a non-idempotent producer may write a batch twice.

@@ -44,7 +44,7 @@ type Mirror struct {
 	DB      *sql.DB
 	Kafka   *producer.Producer
 	Retries *retry.Tracker
-	// Reported wakes the poller when the mirror has put changes in the outbox.
+	// Reported is rung when the mirror has put changes in the outbox. It wakes the job that sends them to Kafka.
 	Reported background.Bell
 
 	tables mirrordb.Tables
@@ -78,7 +78,8 @@ func (m *Mirror) Lead(ctx context.Context, work func(context.Context) error) err
 	return tasks.Wait()
 }
 
-// follow applies Debezium's records until an error. After a debezium.SettingError it waits for the operator, and continues.
+// The follow method applies Debezium's records, and returns when an error occurs. A debezium.SettingError is the exception:
+// the method then waits for the operator to fix the problem, and continues.
 func (m *Mirror) follow(ctx context.Context) error {
 	var skipFor int64
 	for {
@@ -112,7 +113,8 @@ func (m *Mirror) follow(ctx context.Context) error {
 
 func isStop(err error) bool { return errors.As(err, new(*debezium.SettingError)) }
 
-// stayStopped waits for `tidelta mirror refresh` or a recreated topic. It returns the pending refresh's number, or 0.
+// stayStopped waits until the operator runs `tidelta mirror refresh`, or Debezium's topic is recreated. Refresh requests are
+// numbered. It returns the number of the request that is still to be completed, or 0 if there is none.
 func (m *Mirror) stayStopped(ctx context.Context, stopped *session) (refresh int64, err error) {
 	if err := mirrordb.SaveHealth(ctx, m.DB, stopped.health); err != nil {
 		return 0, err
@@ -127,7 +129,7 @@ func (m *Mirror) stayStopped(ctx context.Context, stopped *session) (refresh int
 			return true, nil
 		}
 		if due.RefreshAsked > stopped.committed.RefreshEnded {
-			// If the topic was recreated, this unfinished refresh copies the lost rows again.
+			// A refresh began but did not finish. If the topic was recreated, its records are lost, so run the refresh again.
 			refresh = due.RefreshAsked
 		}
 		topic, err := m.Kafka.EnsureMirrorTopics(ctx)

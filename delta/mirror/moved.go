@@ -34,7 +34,7 @@ func (a *applier) spareMovedRows(ctx context.Context, table *mirrordb.Table, cha
 		arrival, shared := a.arrivals[name]
 		shared = shared && arrival.Transaction == change.transaction
 		switch {
-		// Track the values of a row that has moved onto an occupied key. They show whether a later delete is for this row.
+		// A row has taken a key that another row still has. Save the new row's values, to tell which row a later delete is for.
 		case change.inserted && taken[change.key] && change.transaction != "", shared && !change.Gone:
 			a.arrivals[name] = mirrordb.Arrival{Transaction: change.transaction, Values: slices.Clone(change.Values)}
 		case change.Gone && shared:
@@ -42,14 +42,15 @@ func (a *applier) spareMovedRows(ctx context.Context, table *mirrordb.Table, cha
 			if change.isNotAbout(arrival.Values) {
 				continue
 			}
-			// The delete could be for the replaced row or for the new row. So keep the new row, and ask the connector to resend it.
-			// But if the replaced row may have been stale, apply the delete, because a stale row may get no delete of its own.
+			// Two rows have had this key, and we cannot tell which one the delete is for. Normally it is for the earlier row, so
+			// skip it. But if the mirror may be out of date, the earlier row may have left the source long ago, so apply the
+			// delete. In both cases, ask the connector to resend the row with this key.
 			if !change.resent && !change.mayBeStale && !change.mode.MarkSeen {
 				a.writer.Want(table, []mirrordb.Change{change.Change})
 				continue
 			}
 			change.wanted = true
-		case change.Gone && change.resent: // a redelivered delete, which we may have dropped on purpose the first time
+		case change.Gone && change.resent: // we may have rightly skipped this delete the first time, so ask for the row again
 			change.wanted = true
 		}
 		taken[change.key] = !change.Gone
@@ -78,7 +79,8 @@ func insertsThatMayBeMoves(changes []*rowChange) (inserts []*rowChange) {
 	return inserts
 }
 
-// followsDelete reports whether the previous change may be a delete from this table. A key update starts with such a delete.
+// followsDelete reports whether the previous change may have been a delete from this table. If so, an insert may really be
+// an update of a row's key, which Debezium sends as a delete and then an insert.
 func (a *applier) followsDelete(table *mirrordb.Table, continues bool) bool {
 	if len(a.steps) == 0 {
 		return continues
@@ -87,13 +89,14 @@ func (a *applier) followsDelete(table *mirrordb.Table, continues bool) bool {
 	return last != nil && last.Gone && last.table == table
 }
 
-// forgetArrivalsBefore forgets the rows that earlier transactions moved. A delete that belongs to a move is in the same transaction.
+// forgetArrivalsBefore forgets the rows that took another row's key in earlier transactions. They are no longer needed, because
+// the other row's delete always comes in the same transaction.
 func (a *applier) forgetArrivalsBefore(transaction string) {
 	maps.DeleteFunc(a.arrivals, func(_ string, arrival mirrordb.Arrival) bool { return arrival.Transaction != transaction })
 }
 
-// isNotAbout reports whether a delete's old values differ from row, which means that it deletes another row.
-// It ignores blank values, which PostgreSQL sends for columns that it did not log.
+// isNotAbout reports whether the delete c is for a row other than `row`. It compares `row` with the deleted row's values.
+// It ignores blank values in c, because PostgreSQL sends blanks for columns that it did not log.
 func (c *rowChange) isNotAbout(row []*string) bool {
 	before, err := valuesOf(c.table, c.deletion, c.deletion.Before, false)
 	if err != nil || len(row) != len(before) {

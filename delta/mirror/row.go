@@ -71,7 +71,8 @@ func (a *applier) queue(table *mirrordb.Table, m *debezium.Message, origin mirro
 			return err
 		}
 	}
-	if m.Op != debezium.Read && m.Source.Connector != debezium.MySQL { // MySQL checks keys row by row, so it needs no spareMovedRows
+	// spareMovedRows handles an UPDATE that gives a row a key that another row still has. MySQL does not allow such an UPDATE.
+	if m.Op != debezium.Read && m.Source.Connector != debezium.MySQL {
 		change.transaction, _ = m.TransactionID()
 		change.resent = a.resent != "" && change.transaction == a.resent
 		change.inserted, change.followsDelete = m.Op == debezium.Create, a.followsDelete(table, continues)
@@ -83,7 +84,7 @@ func (a *applier) queue(table *mirrordb.Table, m *debezium.Message, origin mirro
 	return nil
 }
 
-// mayLackText is called for a change that omits a large text. It reports whether the mirror's copy may be missing or stale.
+// mayLackText reports whether the mirror may lack the current value of a large text column that Debezium left out of m.
 func (a *applier) mayLackText(m *debezium.Message) bool {
 	switch {
 	case m.Op == debezium.Read:
@@ -131,7 +132,7 @@ func valuesOf(table *mirrordb.Table, m *debezium.Message, image debezium.Image, 
 	return values, nil
 }
 
-// misfitError wraps a debezium.SettingError that affects only one row. The other records can still be trusted.
+// misfitError is a debezium.SettingError for a value that the mirror's column cannot store. It affects only one row.
 type misfitError struct{ error }
 
 func (e misfitError) Unwrap() error { return e.error }

@@ -173,7 +173,8 @@ func (s *session) tick(ctx context.Context) error {
 			return err
 		}
 	}
-	// Send no signal until the whole topic is read: the answer to the previous leader's signal may still be unread.
+	// Read the whole topic before sending Debezium a signal. The previous leader may have sent one whose answer is still unread,
+	// and Debezium merges signals that overlap.
 	if s.caughtUp {
 		if err := s.signals.advance(ctx); err != nil {
 			return err

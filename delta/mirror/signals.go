@@ -18,11 +18,13 @@ const (
 	pulseTable = "language"
 	// pulseAfter is how long the source may be quiet before a pulse is sent. Only a pulse shows that an idle Db2 connector works.
 	pulseAfter = time.Minute
-	// resendAfter is how long the connector may ignore a signal. It is long, because a repeated signal repeats the snapshot.
+	// resendAfter is how long to wait for an answer or for progress before sending a signal again.
+	// The wait is long, because a duplicate signal makes the connector take the snapshot twice.
 	resendAfter = 30 * time.Minute
-	// resendRefreshAfterStart replaces resendAfter for a refresh if the connector restarts, since a restart can lose the signal.
+	// A refresh is a new snapshot of all the mirrored tables. A connector that restarts can lose the signal for a refresh.
+	// resendRefreshAfterStart is how long to wait after such a restart before sending that signal again.
 	resendRefreshAfterStart = time.Minute
-	// refreshWaits is the longest that a refresh waits behind an unanswered signal, which may have been lost.
+	// refreshWaits limits how long an earlier, unanswered signal can delay a refresh. The earlier signal may have been lost.
 	refreshWaits = 2 * time.Minute
 	// restAfterFailure is the pause before the next signal when the connector has failed to take a snapshot.
 	restAfterFailure = 10 * time.Second
@@ -36,12 +38,13 @@ type signals struct {
 	applier *applier
 
 	sent          *request
-	notifications notifications // the counts of the connector's notifications when isLost last ran
+	notifications notifications // how many notifications the connector had sent at the last call of isLost()
 	quietUntil    time.Time
 	pulsedAt      time.Time
 	zoneGap       time.Duration // the time zone error in Db2's timestamps, measured at the last pulse
-	// pulsedWait is the number of the last `tidelta wait` whose pulse was answered. That command must also wait until the connector
-	// has resent the rows of all requests with an id up to waitNeeds.
+	// Each `tidelta wait` command gets a sequence number and causes a pulse. pulsedWait is the number of the latest command whose
+	// pulse was answered. waitNeeds is the id of the newest request to resend rows that was queued when the answer came.
+	// The command may return only when all requests up to that id are done.
 	pulsedWait, waitNeeds int64
 }
 
@@ -55,8 +58,9 @@ type request struct {
 	resendAt time.Time
 }
 
-// refreshIsOver reports whether the refresh has ended or its signal was answered. If the connector merges the signal into a running
-// snapshot, it answers without starting the refresh, which must then be requested again.
+// refreshIsOver reports whether to stop waiting for refresh request r: either the refresh has ended, or the connector has answered.
+// An answer can come without a refresh, if the connector merged r's signal into a snapshot that was already running.
+// The mirror must then ask for the refresh again.
 func (r *request) refreshIsOver(progress mirrordb.Progress) bool {
 	return progress.RefreshEnded >= r.refresh || progress.Answer.ID == r.ID
 }
@@ -71,7 +75,8 @@ func refreshNumber(id string) (number int64, ok bool) {
 }
 
 func (s *signals) progress() mirrordb.Progress {
-	if s.applier.progress.PassedOver { // once records have been skipped, no progress is committed until a refresh ends
+	// After skipping Kafka records, the applier commits no progress until a refresh ends. So use its uncommitted progress.
+	if s.applier.progress.PassedOver {
 		return s.applier.progress
 	}
 	return s.applier.committed
@@ -112,7 +117,7 @@ func (s *signals) advance(ctx context.Context) error {
 		next.Schema, next.at = progress.Source.Owner(), time.Now()
 		s.sent, s.notifications = next, s.applier.notifications
 		s.applier.health.AwaitedSince = cmp.Or(s.applier.health.AwaitedSince, next.at)
-		if next.refresh > 0 && progress.Snapshot.Refresh == next.refresh { // the previous leader already started this refresh
+		if next.refresh > 0 && progress.Snapshot.Refresh == next.refresh { // already started by the instance that ran the mirror before
 			next.resendAt = time.Now().Add(resendAfter)
 			return nil
 		}
@@ -137,7 +142,7 @@ func (s *signals) choose(ctx context.Context, due mirrordb.Due) (*request, error
 		return &request{Signal: debezium.Signal{ID: refreshID(number), Tables: s.tables.InSource()}, refresh: number}, nil
 	case s.sent != nil || progress.Copied == "" || time.Now().Before(s.quietUntil):
 		return nil, nil
-	// While the mirror is incomplete, `tidelta wait` must not succeed, so no pulse is sent for it.
+	// An answered pulse lets `tidelta wait` succeed. So do not send that pulse while the mirror may differ from the source.
 	case progress.Incomplete == "" && (waitIsDue || progress.Settling):
 		return &request{Signal: pulse, wait: due.WaitAsked}, nil
 	case due.FirstWanted > 0:
@@ -156,8 +161,8 @@ func (s *signals) choose(ctx context.Context, due mirrordb.Due) (*request, error
 	return nil, nil
 }
 
-// mayBeLate reports whether Db2's latest change looks late, allowing for the known time zone error. Only a pulse can measure the
-// real delay. But the mirror sends few pulses, because one can make a busy Db2 connector hang.
+// mayBeLate reports whether the timestamp of Db2's latest change, corrected by zoneGap, suggests that the connector is lagging.
+// Only a pulse can measure the real lag, but a pulse can make a busy Db2 connector hang. This check avoids needless pulses.
 func (s *signals) mayBeLate() bool { return (s.applier.seemsLate - s.zoneGap).Abs() > pulseAfter }
 
 func (s *signals) isLost() bool {

@@ -52,7 +52,8 @@ func TestARefreshIsNotLostInASnapshotThatIsUnderWay(t *testing.T) {
 		t.Fatal("a signal that was lost holds up the refresh")
 	}
 
-	// The connector was still busy with the earlier signal, so it never announces that the refresh has started. Drop that record.
+	// Omit the first record, which announces the start of the refresh. A connector that is still busy with an earlier signal
+	// does not send that record.
 	b.send(b.oracle.Snapshot(refresh.ID, map[string][]records.Row{"item": {item(1, 10)}, "other": nil})[1:]...)
 	b.expect(prices, "(1,10) (2,10)")
 	if again := b.nextSignal(nil, due); !refresh.refreshIsOver(b.committed) || again == nil || again.refresh != 1 {
@@ -67,7 +68,7 @@ func (b *bed) due() mirrordb.Due {
 	return due
 }
 
-// The upgrade method runs the migration that asks for a refresh of any mirror that an earlier release filled.
+// The upgrade method runs migration 013, which requests a refresh of the mirror because earlier releases could lose rows.
 func (b *bed) upgrade() {
 	b.t.Helper()
 	migration, err := os.ReadFile(testbed.Path("sql", "migrations", "013_refresh_mirrors.sql"))
@@ -116,7 +117,7 @@ func TestAnUpgradeKeepsWhatAnIncompleteMirrorAsksOfItsOperator(t *testing.T) {
 		t.Errorf("after the upgrade: %+v, %+v", due, b.committed)
 	}
 
-	// A refresh that began under the earlier release may have lost rows too. So the upgrade must ask for another refresh.
+	// If a refresh is already under way, the upgrade must ask for another. The old release began that refresh, and could lose rows.
 	b.Exec("UPDATE tidelta.barrier SET asked = 1 WHERE role = 'refresh'")
 	b.upgrade()
 	if b.due().RefreshAsked != 2 {

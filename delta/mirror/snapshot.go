@@ -13,7 +13,8 @@ import (
 	"tidelta/sql/shop"
 )
 
-// The counts of Debezium's notifications show whether the connector is still working on a requested snapshot.
+// The notifications type counts Debezium's notifications. The counts show whether the connector is still working on a
+// requested snapshot.
 type notifications struct {
 	starts   int // how often the connector has started to stream changes
 	progress int // how many notifications about incremental snapshots have arrived
@@ -55,7 +56,7 @@ func (a *applier) handleNotification(m *debezium.Message, at time.Time) error {
 	case debezium.Resolved:
 		snapshot.Tables = max(snapshot.Tables, m.Details.TableCount())
 	case debezium.TableScanned:
-		// This notification may come before the table's last row.
+		// This notification may come before the table's last row, so stale rows are not deleted until the snapshot ends.
 		table, whole := m.Details.Scan()
 		snapshot.Scanned = slices.DeleteFunc(slices.Clone(snapshot.Scanned), func(name string) bool { return name == table })
 		if whole {
@@ -72,15 +73,16 @@ func (a *applier) handleNotification(m *debezium.Message, at time.Time) error {
 	return nil
 }
 
-// atomicSnapshot is the transaction id for a snapshot that must be committed whole, to keep the mirror consistent. This applies
-// once the mirror has data, to a blocking snapshot and to the `mirror refresh` that follows skipped records.
+// atomicSnapshot is the transaction id for a snapshot that must be committed whole, to keep the mirror consistent.
+// Once the mirror has data, two kinds of snapshot need this: a blocking snapshot, and a `mirror refresh` after skipTo.
 const atomicSnapshot = "snapshot"
 
 func (a *applier) isInAtomicSnapshot() bool {
 	return (a.progress.Snapshot.Blocking() || a.progress.PassedOver) && a.progress.Copied != ""
 }
 
-// beginAtomicSnapshot opens a transaction, except for the mirror's first snapshot. If one is already open, the snapshot joins it.
+// beginAtomicSnapshot opens a transaction, so that the snapshot is committed whole. If a transaction is already open, the
+// snapshot joins it. The mirror's first snapshot needs no transaction.
 func (a *applier) beginAtomicSnapshot() {
 	if a.progress.Copied != "" && a.current.id == "" {
 		a.current = transaction{id: atomicSnapshot, progress: a.progress.Clone(), steps: len(a.steps)}
@@ -93,13 +95,15 @@ func (a *applier) endAtomicSnapshot() {
 	}
 }
 
-// followSignal tracks an incremental snapshot, which tidelta requests by a signal. It stores the outcome in progress.Signal.
+// followSignal handles a notification about an incremental snapshot, which tidelta requests through Debezium's signal table.
+// It collects the outcome in progress.Signal, and moves it to progress.Answer when the snapshot ends.
 func (a *applier) followSignal(m *debezium.Message) error {
 	a.notifications.progress++
 	signal := &a.progress.Signal
 	switch m.Type {
 	case debezium.Started:
-		// If a refresh is already running, keep its list of received keys: the connector may be resuming halfway through a table.
+		// If a `mirror refresh` is already running, the connector may be resuming halfway through a table. So do not call
+		// beginSnapshot again, which would forget the rows received so far.
 		if number, ok := refreshNumber(m.ID); ok && number > a.progress.RefreshEnded {
 			if !a.progress.Snapshot.Incremental {
 				a.beginSnapshot(mirrordb.Snapshot{Incremental: true})
@@ -116,8 +120,8 @@ func (a *applier) followSignal(m *debezium.Message) error {
 		if m.Type == debezium.Aborted {
 			signal.Failure = "it was stopped"
 		}
-		// During an incremental snapshot the connector inserts rows in its signal table, and the last of them is certainly new.
-		// If the mirror mistook that row for a redelivery (LooksOld), it is wrongly dropping all other new changes too.
+		// During an incremental snapshot, the connector inserts rows in its signal table. The last of those rows is always new.
+		// LooksOld means that the mirror dropped that row as a duplicate, so the mirror must be dropping other new changes too.
 		succeeded := signal.Scanned && signal.Failure == ""
 		if succeeded && signal.LooksOld {
 			return &debezium.SettingError{Found: "the source's log position has gone back, as after a restore or a failover",
@@ -132,8 +136,8 @@ func (a *applier) followSignal(m *debezium.Message) error {
 	return nil
 }
 
-// tolerateMisfit keeps the mirror running if a value in an incremental snapshot does not fit its column. Only `mirror refresh`
-// fails. The mirror already lacked that row, so stopping would gain nothing and would block other changes.
+// tolerateMisfit keeps the mirror running if a value in an incremental snapshot does not fit its column. The `mirror refresh`
+// command fails instead. Stopping the mirror would block other changes and gain nothing, since it already lacked that row.
 func (a *applier) tolerateMisfit(err error) error {
 	p := &a.progress
 	if !isMisfit(err) || p.Copied == "" || a.isInAtomicSnapshot() {
@@ -164,8 +168,8 @@ func (a *applier) beginSnapshot(snapshot mirrordb.Snapshot) {
 	}
 }
 
-// endSnapshot deletes the rows that the Debezium snapshot did not send, provided that the snapshot covered every required table.
-// A snapshot of fewer tables may also have had a row filter, and Debezium does not report such filters.
+// endSnapshot deletes the mirror's rows that the Debezium snapshot did not send. It deletes nothing if the snapshot left out a
+// required table. Such a snapshot may have filtered out rows that still exist, and Debezium does not report row filters.
 func (a *applier) endSnapshot(completed bool, origin mirrordb.Origin) error {
 	snapshot, first, mode := a.progress.Snapshot, a.isFirstSnapshot(), a.mode()
 	// Some tables decide which entries a contract allows. A snapshot must include all of those tables or none.
@@ -222,7 +226,8 @@ func (a *applier) endSnapshot(completed bool, origin mirrordb.Origin) error {
 	return nil
 }
 
-// skipTo skips the records before offset. The mirror is then incomplete until refresh number `refresh` has recopied every row.
+// skipTo skips the Kafka records before `offset`. The mirror is then incomplete until a `mirror refresh` has recopied every row.
+// The last parameter is the sequence number of that refresh.
 func (a *applier) skipTo(topicID string, offset, refresh int64) {
 	p := &a.progress
 	if p.Signal.LooksOld {

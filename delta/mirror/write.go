@@ -17,7 +17,8 @@ type step struct {
 	call   func()
 }
 
-// queueCall queues a function. The row changes between two queued functions must all have the same mirrordb.Mode.
+// queueCall adds a function to the applier's queue. Row changes with no function between them are written together, so they
+// must all have the same mirrordb.Mode.
 func (a *applier) queueCall(call func()) { a.steps = append(a.steps, step{call: call}) }
 
 // write passes steps to the mirrordb.Writer. Consecutive row changes become one statement per table.

@@ -35,7 +35,8 @@ func newShop(t *testing.T, setUp string, custom ...shop.CustomQuery) *testShop {
 	t.Helper()
 	database := testbed.NewDatabase(t, testbed.Sample())
 	database.Exec(setUp)
-	// Wait until PostgreSQL's statistics count the set-up's writes. Otherwise the counters would change ten seconds into the test.
+	// Wait until PostgreSQL's table statistics include the writes above. Otherwise they would appear ten seconds into the test,
+	// and the sweep would take them for new writes.
 	database.AwaitCounts()
 	config, err := pgx.ParseConfig(database.URL)
 	testbed.Must(t, err)

@@ -38,7 +38,8 @@ const (
 	// These are the fractions of one database core that each sweeper may use. With overhead, the total stays under 5%.
 	smallShare = 0.005
 	largeShare = 0.035
-	// A table or view with largeFrom rows counts as large even if declared Small, since `tidelta wait` scans every small table.
+	// largeFrom is the row count at which a table or view counts as large, even if it is declared Small.
+	// `tidelta wait` scans every small table, so a big one would slow that command down.
 	largeFrom = 100_000
 )
 
@@ -103,7 +104,7 @@ type sweeper struct {
 
 	tables    []*table     // a queue: a table moves to the end after its turn
 	savedIdle bool         // the last saveDue recorded that no table is due
-	settledAt atomic.Int64 // the earliest settledAt among the tables, in Unix microseconds
+	settledAt atomic.Int64 // every write before this time (in Unix microseconds) is reported, or marked for a recheck
 }
 
 func (s *sweeper) start(ctx context.Context) error {
@@ -160,7 +161,8 @@ func (s *sweeper) refresh(ctx context.Context) error {
 		}
 		s.tables[slices.IndexFunc(s.tables, isThis)].setStats(stats, countedUpTo)
 	}
-	// A table has become large, and large tables are not swept. Forget the table, or capture would keep storing its digests.
+	// A table has become large, and the sweep of large tables is turned off. Delete the table's sweep state, or the capture
+	// triggers would keep storing digests for it.
 	if outgrown {
 		return changes.ForgetSweepsExcept(ctx, s.db, s.ids())
 	}
@@ -185,8 +187,8 @@ func (s *sweeper) describe(ctx context.Context, chosen func(*table) bool) error 
 	return changes.Describe(ctx, s.db, readings)
 }
 
-// round sweeps until no table is due or the budget is spent. If `tidelta wait` has asked, it sweeps every table and ignores the
-// budget. A table that fails stays due, and blocks no other table.
+// round sweeps the due tables (those with writes not yet checked), until none is left or the budget of database time is spent.
+// If `tidelta wait` has asked, round sweeps every table and ignores the budget. A table that fails stays due, and blocks no other.
 func (s *sweeper) round(ctx context.Context, asked bool) error {
 	if err := s.refresh(ctx); err != nil {
 		return err
@@ -198,7 +200,7 @@ func (s *sweeper) round(ctx context.Context, asked bool) error {
 	}
 	var errs []error
 	var failed []*table
-	// s.describe is inside the loop, so that one step always follows it. Outside, it could use up the budget before any step.
+	// s.describe runs after the budget check. If it ran before, it could use up the budget, and no table would ever be swept.
 	for first := true; asked || s.budget.left() > 0; first = false {
 		began := time.Now()
 		if first {
@@ -226,7 +228,8 @@ func (s *sweeper) round(ctx context.Context, asked bool) error {
 	return errors.Join(append(errs, s.saveDue(ctx))...)
 }
 
-// The due tables take turns, so a large feed into one does not delay the rest. Spare budget is used to compute missing digests.
+// The next method picks the table to work on. Due tables take turns, so that a feed into one does not delay the rest.
+// If none is due and there is budget to spare, it picks a table whose digests are not all computed yet.
 func (s *sweeper) next(failed []*table) *table {
 	at := slices.IndexFunc(s.tables, func(t *table) bool { return t.isDue() && !slices.Contains(failed, t) })
 	if at < 0 && s.budget.left() > burst/2 {

@@ -67,8 +67,8 @@ func TestTheSweepFindsWhatCaptureMissed(t *testing.T) {
 	s.expect("UPDATE inventory SET quantity = 8;"+unseen("DELETE FROM inventory WHERE ffmcenter_id = 2"),
 		"capture inventory product {401,420}", "sweep inventory product {420}")
 
-	// Capture sees an insert, and then misses the delete that undoes it. The table looks unchanged to the sweep, but the sweep
-	// must still report the key, because the insert may have been indexed.
+	// The capture triggers report an inserted row, but miss its deletion. The table then looks unchanged to the sweep.
+	// The sweep must still report the row's key, because the row may have been indexed in between.
 	for _, published := range []bool{true, false} {
 		s.Exec("INSERT INTO inventory VALUES (201, 1, 1, 1)")
 		want := []string{"capture inventory product {201}", "sweep inventory product {201}"}

@@ -13,7 +13,8 @@ import (
 const (
 	// bucketsPerStep is how many buckets (ranges of 32 keys) the sweep compares at a time. That takes about 0.1 s.
 	bucketsPerStep = 500
-	// If the key column has no index, every step reads the whole table. This divisor then makes a step cover 1/8 of the rows.
+	// rowsPerUnindexedBucket sets the step size for a table whose key has no index. Each step reads all of such a table, so steps
+	// must be few. A step compares one bucket (32 keys) for every 8 * 32 rows, which is about 1/8 of the table.
 	rowsPerUnindexedBucket = 8 * 32
 )
 
@@ -22,8 +23,9 @@ type table struct {
 	changes.Reading
 	db    *sql.DB
 	stats changes.TableStats
-	// If goneRebuilds is set, a deleted key makes tidelta rebuild every store. The delete may have cascaded to a large table, and
-	// `tidelta wait` does not wait for the sweep of large tables.
+	// If goneRebuilds is set, tidelta rebuilds every store when the sweep finds that a key was deleted from this table.
+	// The delete may have cascaded to a large table. `tidelta wait` does not wait for the sweep of large tables, so without
+	// the rebuild it could return while documents are still outdated.
 	goneRebuilds bool
 	// writesBeforeScan is the value that stats.Writes had before the last scan. PostgreSQL counts a write only after its commit.
 	// So if the scan missed a write, stats.Writes will later differ from this value.
@@ -34,11 +36,11 @@ type table struct {
 	countedUpTo time.Time // every write before this time is counted in stats
 	settledAt   time.Time // every write before this time is reported, or marked for a recheck (see changes.Receipt)
 
-	written         []int64   // the written buckets that are still to be compared
+	written         []int64   // the buckets that were written to, and are not yet compared with their stored row hashes
 	uncomparedSince time.Time // when the sweep noticed the writes to the buckets in `written`
 	unscannedSince  time.Time // when the sweep first noticed a write that no scan has covered yet
 
-	undigested bool // if set, the buckets from digestFrom onwards may have no digests yet
+	undigested bool // if set, the row hashes of the buckets from digestFrom onwards may not be stored yet
 	digestFrom int64
 }
 
@@ -71,8 +73,8 @@ func (t *table) step(ctx context.Context) error {
 	return t.scan(ctx)
 }
 
-// The scan method finds the buckets that were written to. If tidelta may not read the table, the table counts as empty. So all
-// its rows are reported after a later GRANT.
+// The scan method finds the buckets that were written to. A table that tidelta has no permission to read is treated as empty,
+// so that all its rows are reported as new once the permission is granted.
 func (t *table) scan(ctx context.Context) error {
 	began, err := t.db.Now(ctx)
 	if err != nil {

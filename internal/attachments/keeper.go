@@ -17,10 +17,10 @@ import (
 const (
 	eventSize = 25     // asset ids per event; few, so that slow files are spread over the instances
 	idPage    = 10_000 // how many asset ids a rebuild reads per query
-	// Retries and healing queue publishPage assets at a time. It is small, since a newly changed asset waits behind them.
+	// publishPage is how many assets are queued at once for retries or healing. It is small, since new changes wait behind them.
 	publishPage = 100
 	maxBacklog  = 2 * publishPage // retries and healing wait while more assets than this are queued
-	// A URL with no ETag or Last-Modified must be downloaded to be checked. Healing does so once every passesPerDownload passes.
+	// To check a URL with no ETag or Last-Modified, healing must download the file. It does so only once in this many passes.
 	passesPerDownload = 60
 
 	retryInterval   = time.Second    // how often to look for due retries; less than the shortest retry delay
@@ -29,7 +29,8 @@ const (
 	grace           = 48 * time.Hour // how long unused text is kept, so that it survives a catalog reload
 )
 
-// AskForAll queues every searchable asset, to check it for a new version. Unreadable assets are listed in the run's report.
+// AskForAll queues every searchable asset (an attached file or URL), to check it for a new version.
+// The report of the given run will list the assets that cannot be read.
 func AskForAll(ctx context.Context, db *sql.DB, kafka *producer.Producer, run string) error {
 	return eachSearchable(ctx, db, idPage, 0, func(ids []int64) error {
 		return publish(ctx, db, kafka, event.Event{IDs: ids, Cause: event.CauseRebuild, Run: run})

@@ -54,7 +54,7 @@ func NewReader(db *sql.DB, kafka *producer.Producer, options extract.Options) (*
 	}, nil
 }
 
-// Resume queues the assets that were last read with other settings or an earlier extract.Edition.
+// Resume queues assets to be read again if the settings or the parsers' version (extract.Edition) changed since their last read.
 func (r *Reader) Resume(ctx context.Context) error {
 	ids, err := state.AssetsReadOtherwise(ctx, r.db, r.settings)
 	if err != nil {
@@ -141,8 +141,9 @@ func (r *Reader) serve(ctx context.Context, id int64, asked request) error {
 	return r.announce(ctx, id, asset, asked.oldest)
 }
 
-// announce publishes events to reindex an asset's entries, unless the current text was already announced for an event as old as
-// `cause`, or older. The announcement is recorded only after Kafka has the events, so a crash cannot lose them.
+// announce publishes events to reindex an asset's entries. It does nothing if it has already done so for the asset's current
+// text, on behalf of an event at least as old as `cause`. It saves that fact only after Kafka has the events,
+// so that a crash cannot lose them.
 func (r *Reader) announce(ctx context.Context, id int64, asset state.Asset, cause event.Event) error {
 	if asset.AnnouncedUnder != nil && !asset.AnnouncedUnder.After(cause.TakenAt) {
 		return nil

@@ -30,7 +30,8 @@ func TestTextThatTheFirstVersionGarbledIsReadAgain(t *testing.T) {
 		INSERT INTO atchtgt (atchtgt_id, storeent_id, identifier) VALUES (1, 1, 'Manual');
 		INSERT INTO atchast (atchast_id, atchtgt_id, storeent_id, atchastpath) VALUES (7, 1, 1, 'a.txt')`)
 
-	// Store an extracted text and its outcome as tidelta did before extract.Edition 2, with the old text key and settings digest.
+	// Simulate an attachment that an older tidelta read (before extract.Edition 2). Its stored text is wrongly decoded, and
+	// the text's key and the hash of the settings are computed the old way.
 	asset, err := state.ReadAsset(ctx, db, 7)
 	testbed.Must(t, err)
 	version, err := reader.extractor.Version(ctx, locationOf(asset.Source))

@@ -30,20 +30,24 @@ const (
 type Traits struct {
 	// Words names the cause in messages to users.
 	Words string
-	// FromDeltaRow is set if the change came from a delta row. Its timestamp may then be stale, and it gets a second look.
+	// FromDeltaRow is set if the change came from a delta row. The row's timestamp may be older than the change.
+	// The row's id gets a second look.
 	FromDeltaRow bool
 	// FromLog is set if the change came from a database's transaction log. The report's timestamp is then the commit time.
 	FromLog bool
-	// FromScan is set if a table scan found the change. The report's timestamp is then the time of the previous scan, if any.
+	// FromScan is set if a table scan found the change. The exact time of the change is unknown, so its timestamp is
+	// the time of the previous scan, if any.
 	FromScan bool
-	// Tells is set if the cause proves that a row changed. For other causes, the history shows an id only if a document was written.
+	// Tells is set if the cause proves that a row changed. Other causes only suspect a change, so the change history
+	// lists their ids only if a document was written.
 	Tells bool
-	// Belated is set if changes are reported in bursts, seconds after they happened. Delta rows have already reported most of them.
+	// Belated is set if the cause, such as the sweep, finds changes in bursts, seconds after they happened.
+	// By then, delta rows have reported most of those changes.
 	Belated bool
 	// Rechecks is set if ids are indexed again because their rows may have been read in a temporary state, such as a table reload. A
 	// recheck seldom changes a document, so it takes the bulk lane.
 	Rechecks bool
-	// Last marks a final recheck (see Rechecks). The ids are rechecked again only if this recheck changes their documents.
+	// Last is set for a recheck that schedules no further recheck of an id, unless it changes that id's documents.
 	Last bool
 	// Asked is set if a person requested the indexing. The ids go to the live lane, and attachments are read again.
 	Asked bool

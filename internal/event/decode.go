@@ -12,7 +12,7 @@ import (
 
 const (
 	// maxBytes limits an encoded event to half of Kafka's 1 MB limit.
-	// The margin is needed because follow-up events copy this event's Trail, and must still fit in Kafka.
+	// The margin lets follow-up events fit in Kafka too: they copy this event's list of visited categories (Event.Trail).
 	maxBytes = 512 << 10
 	// maxNameBytes limits the names in an event, such as those of its cause, table and run. Real names are far shorter.
 	maxNameBytes = 256

@@ -6,21 +6,22 @@ import "time"
 type Basis string
 
 const (
-	// FromLastUpdate is the delta row's LASTUPDATE. It is used only if it is after the last complete poll, and not in the future.
+	// FromLastUpdate measures from the delta row's LASTUPDATE. That time is trusted only if it is not in the future, and is after
+	// the last poll that left no changes waiting.
 	FromLastUpdate Basis = "lastupdate"
-	// FromLastPoll is the last complete poll before the change, so the latency is an upper bound.
+	// FromLastPoll measures from the last poll that left no changes waiting. The change came later, so the latency is an upper bound.
 	FromLastPoll Basis = "last-poll"
-	// FromLastScan is the sweep's last scan before the change, so the latency is an upper bound.
+	// FromLastScan measures from the sweep's last scan that did not see the change, so the latency is an upper bound.
 	FromLastScan Basis = "last-scan"
 	// FromReport is when a trigger, a command or tidelta itself reported the change.
 	FromReport Basis = "report"
 	// FromCommit is the commit time in the source database's log. Only a mirror knows it.
 	FromCommit Basis = "commit"
-	// FromTaking is when the poller took the change, after an unknown wait.
+	// FromTaking measures from when the poller picked up the change. The wait before that is unknown, so the latency is a lower bound.
 	FromTaking Basis = "claim"
 )
 
-// Journey has the times at which a change passed each stage, by the database's clock. They serve only telemetry.
+// Journey records when a change passed each stage of the pipeline, by the database's clock. Only telemetry uses these times.
 type Journey struct {
 	// Kind, ID and Count are the original event's kind, first id and number of ids.
 	Kind  Kind  `json:"kind"`
@@ -31,6 +32,6 @@ type Journey struct {
 	Began     time.Time `json:"began"`
 	Taking    time.Time `json:"claiming"`
 	Published time.Time `json:"published"`
-	// Forwarded is set only in an event that a consumer derived from another. It is when the consumer published it.
+	// Forwarded is when a consumer published this event, having derived it from another event. It is zero in an original event.
 	Forwarded time.Time `json:"forwarded,omitzero"`
 }

@@ -140,7 +140,7 @@ func (w *writer) emit(position int, source int64, parts ...*part) error {
 }
 
 // eachPosition calls visit for every document that each id can have in the current store.
-// `position` is the document's index among those of its id, ordered by language and then by catalog.
+// `position` numbers one id's documents from 0, in order of language and then of catalog.
 func (w *writer) eachPosition(visit func(position int, id int64) error) error {
 	for _, id := range w.batch.ids {
 		if w.batch.scope == storeItself && id != w.store.ID {
@@ -159,7 +159,8 @@ func (w *writer) viewAt(position int) transforms.View {
 	return w.views[position*len(w.views)/len(w.prefixes)]
 }
 
-// emitWhole builds and yields documents that share no parts. If build returns nil, the _id must not exist.
+// emitWhole builds and yields each document in one piece, sharing no encoded JSON between documents.
+// A nil result from `build` means that the index must have no document with that _id.
 func emitWhole[T any](w *writer, build func(position int, id int64) (*T, error)) error {
 	return w.eachPosition(func(position int, id int64) error {
 		document, err := build(position, id)

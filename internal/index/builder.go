@@ -8,7 +8,8 @@
 //
 // These rules apply to a new index type:
 //
-//   - Each id must have a fixed set of possible _ids, because a batch deletes those for which it builds no document.
+//   - Each database id must map to a fixed set of possible document _ids. A batch deletes every _id in that set for which it
+//     builds no document.
 //   - If a document shows data from a related row, declare that in a shop.Report, Type.Dependents or Type.Follows.
 //   - If the related row can be deleted or moved before its change is handled, the relation must be recorded. Set
 //     Needs.Links, and add a line to the queries links/page and links/drop.
@@ -104,7 +105,8 @@ func (b *Builder) Count(ctx context.Context, snap *sql.Snapshot, kind event.Kind
 	return tally, err
 }
 
-// Fields lists the custom fields, and the fields that are named after ids. With these, a new index is mapped in one request.
+// Fields lists the fields that depend on the shop: custom fields, and those that exist once per attribute, currency and so on.
+// Knowing them in advance lets tidelta send a new index's whole mapping in one request.
 func (b *Builder) Fields(ctx context.Context, snap *sql.Snapshot, kind event.Kind, store transforms.Store) (fields []search.Field, err error) {
 	if named := Of(kind).fields; named != nil {
 		fields, err = named(ctx, snap, store)

@@ -13,7 +13,8 @@ import (
 // Category has one document per category, language and catalog. A category must be reachable from the catalog's top.
 const Category event.Kind = "category"
 
-// categoryDetails is the value of Event.Changed if only images or descriptions changed. No descendant or entry shows those.
+// categoryDetails is what Event.Changed contains when only a category's images or descriptions changed.
+// The documents of its subcategories and entries do not include those fields, so they need no rebuild.
 var categoryDetails = []string{"catgrpdesc.details"}
 
 var categoryType = Type{

@@ -51,7 +51,7 @@ func newCustom(query extensions.Query, result shop.CustomResult) custom {
 	}
 	for _, row := range result.Rows {
 		for i, value := range row.Values {
-			row.Values[i] = strings.ToValidUTF8(value, "\uFFFD") // the JSON encoder would copy invalid UTF-8 in raw JSON unchanged
+			row.Values[i] = strings.ToValidUTF8(value, "\uFFFD") // values are raw JSON, so the encoder would not fix invalid UTF-8
 		}
 		c.rows[row.ID] = append(c.rows[row.ID], row)
 	}
@@ -61,7 +61,8 @@ func newCustom(query extensions.Query, result shop.CustomResult) custom {
 	return c
 }
 
-// The values method returns a document's custom fields. If the query gave it several rows, each field is a list, nulls included.
+// The values method returns a document's custom fields. If the query returned several rows for the document, each field is a
+// list with one value per row, including nulls.
 func (c custom) values(id, store, language int64) map[string]any {
 	rows := slices.DeleteFunc(slices.Clone(c.rows[id]), func(row shop.CustomRow) bool {
 		return row.Store != nil && *row.Store != store || row.Language != nil && *row.Language != language

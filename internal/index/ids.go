@@ -19,7 +19,7 @@ const (
 	perCatalog               // <store>-<language>-<catalog>-<id>
 )
 
-// prefixes lists the prefixes of a store's _ids, by language and then by catalog.
+// The prefixes method lists the strings that a store's _ids can start with, ordered by language and then by catalog.
 func (s scope) prefixes(store *transforms.Store) []string {
 	storePrefix := strconv.FormatInt(store.ID, 10) + "-"
 	if s == perStore && len(store.Languages) > 0 {

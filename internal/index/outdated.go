@@ -87,7 +87,8 @@ func (b *Builder) Outdated(t state.Target) string {
 	return ""
 }
 
-// CheckSettings fails if an incoming index has other settings than this instance. No rebuild would fix what the instance wrote.
+// CheckSettings fails if an index is being built with settings that differ from this instance's. This instance would write
+// mismatched documents to that index, and nothing would later mark the index as needing a rebuild.
 func (b *Builder) CheckSettings(t state.Target) error {
 	if t.State == state.Incoming && t.Settings != b.Settings(t.Kind) {
 		return fmt.Errorf("the index %s is being built with other settings than this instance has (%s): give every instance the same", t.Name, settingsDiff(t.Settings, b.Settings(t.Kind)))

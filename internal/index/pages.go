@@ -13,7 +13,7 @@ import (
 const (
 	// pageSize caps the ids in one of EachBatch's database snapshots, so that none stays open for long.
 	pageSize = 500
-	// batchBytes limits the memory of a batch's rows. Several batches run at once, and each needs a few times this to build.
+	// batchBytes limits the memory of a batch's rows. Building the documents takes a few times as much, and several batches run at once.
 	batchBytes = 8 << 20
 	// oneIDBytes is the larger limit for a batch with a single id, which cannot be split.
 	oneIDBytes = 128 << 20
@@ -21,10 +21,11 @@ const (
 	growthDivisor = 16
 )
 
-// Regrown returns the number of ids to try in the next batch, after a batch of size ids fitted in memory.
+// Regrown returns how many ids to try in the next batch. `size` is the number of ids in the last batch, which fitted in memory.
 func Regrown(size int) int { return size + 1 + size/growthDivisor }
 
-// EachBatch reads a type's ids in order, for the chosen stores (all, if none), and calls visit after closing each snapshot.
+// EachBatch reads all ids of one kind in ascending batches, for the stores in `chosen` (all stores if it is empty).
+// It reads each batch in its own database snapshot, and closes the snapshot before it calls `visit`.
 // If a batch is too large or has an unreadable id, EachBatch retries with half as many ids. Later batches grow back slowly.
 func (b *Builder) EachBatch(ctx context.Context, db *sql.DB, kind event.Kind, chosen []int64, visit func(*Batch) error) error {
 	for after, size := int64(math.MinInt64), pageSize; ; {

@@ -13,7 +13,7 @@ import (
 	"tidelta/transforms"
 )
 
-// Product is the kind of index for a store's live entries. An entry has a document in each language and each of its catalogs.
+// Product is the index type for a store's entries, except deleted ones. An entry has one document per language and catalog.
 const Product event.Kind = "product"
 
 // notInFacets are the often-changed tables that cannot affect a category's facets.
@@ -29,7 +29,8 @@ var productType = Type{
 	Needs:  changes.Needs{Links: "unrecorded_product", Alarms: "unset_alarms", PriceRules: true},
 	Dependents: []dependents.Step{
 		{When: dependents.Reported, Relation: changes.RelativesOfEntries, Kind: Product, Action: event.Build},
-		// A document lists associated entries (such as accessories) only by id. It changes only if one is deleted or changes owner.
+		// A document has only the ids of its associated entries, such as accessories. So the document needs rebuilding only if
+		// such an entry is deleted, or moves to another store.
 		{When: dependents.Reported, Unless: notInLiveness, Relation: changes.AssociatesOfEntries, Kind: Product, Action: event.Build},
 		// A category's facets come from its entries' attributes.
 		{When: dependents.Always, Unless: notInFacets, Relation: changes.CategoriesOfEntries, Kind: Category, Action: event.Build, Coalesced: true},
@@ -84,10 +85,11 @@ type productWriter struct {
 	built                    *transforms.ProductContent // p.content before it was encoded
 	placements               []sharedPlacement
 	text                     part
-	textKeys                 []string // identifies the attachment texts that are encoded in the text field
+	textKeys                 []string // the keys of the attachments whose text is now in p.text
 }
 
-// sharedPlacement caches the previous document's category fields. A product and its items have the same ones, and adjacent ids.
+// sharedPlacement caches the previous document's category fields. The next document can often reuse them, because a product
+// and its items are in the same categories and have adjacent ids.
 type sharedPlacement struct {
 	part
 	of transforms.Placers

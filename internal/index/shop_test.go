@@ -128,7 +128,7 @@ func at(t testing.TB, document []byte, path string) string {
 	return string(document)
 }
 
-// `want` maps each dotted field name to its expected JSON.
+// expect checks the fields of one document. The keys of `want` are dotted field paths, and its values are the expected JSON.
 func (all documents) expect(t testing.TB, id string, want map[string]string) {
 	t.Helper()
 	if all[id].Body == nil {

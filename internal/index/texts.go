@@ -13,8 +13,8 @@ import (
 // cachedTextBytes caps a batch's cache of attachment text, since several batches are in memory at once.
 const cachedTextBytes = 16 << 20
 
-// texts supplies the text of a batch's attachments. If the texts fit in the cache, they are read in the batch's snapshot. Otherwise
-// each is read when needed. The result is the same, because the text under a key never changes.
+// The texts type supplies the text of a batch's attachments. If all the text fits in the cache, it is read in the batch's snapshot.
+// Otherwise each text is read when needed, outside the snapshot. That is safe, because a stored text never changes.
 type texts struct {
 	usages []string
 	cache  map[string]string

@@ -44,7 +44,8 @@ type Type struct {
 
 	// Dependents has the rules for finding the documents to rebuild when an id of this type changes.
 	Dependents []dependents.Step
-	// Follows has rules for finding this type's documents when an id of another type changes. They join that type's Dependents.
+	// Follows has the rules for finding this type's documents when an id of another type changes.
+	// The init function appends these rules to the other type's Dependents.
 	Follows map[event.Kind][]dependents.Step
 	// Needs says what a batch must record before it sends documents: links, and the start and end times of offers or contracts.
 	Needs          changes.Needs
@@ -60,15 +61,16 @@ type Type struct {
 	talliesAllLanguages bool
 	// fields, if set, lists the mapping's dynamic fields, such as one per attribute or currency.
 	fields func(context.Context, *sql.Snapshot, transforms.Store) ([]search.Field, error)
-	// If failsClosed is set, a document that cannot be rebuilt is deleted. An outdated contract could show forbidden entries.
+	// If failsClosed is set, a document that cannot be rebuilt is deleted instead of kept.
+	// Contracts need this, because an outdated contract could show forbidden entries.
 	failsClosed bool
 	hasTimes    bool   // the documents depend on the time zone of Commerce's timestamps
 	naming      naming // empty if the ids cannot be looked up by name or identifier
 	customKey   string // the name of the id column in custom queries; empty if the type allows no such queries
 }
 
-// SplitSteps divides t.Dependents in two. A near step finds ids of the same type that need no further look-up of dependents,
-// so a consumer builds those ids at once. For the other steps, the consumer publishes events.
+// SplitSteps divides t.Dependents in two. The steps in `near` find ids of type t whose own dependents need not be looked up.
+// A consumer builds those ids at once. For the ids that the other steps find, the consumer publishes events.
 func (t *Type) SplitSteps() (near, others []dependents.Step) {
 	for _, step := range t.Dependents {
 		if step.Kind == t.Kind && step.Action == event.Build && !step.Coalesced {
@@ -111,7 +113,7 @@ type Braking int
 const (
 	Unbraked Braking = iota // documents are written even while their store is held
 	Withheld                // documents are withheld while their store is held
-	Weighed                 // like Withheld, and the brake also measures harm to these documents to decide on a hold
+	Weighed                 // like Withheld; the brake also holds a store if too many of these would be hidden or lose prices
 )
 
 // Of returns the index type with the given kind, or nil if there is none.

@@ -34,9 +34,9 @@ func Unreadable(kind event.Kind, stores []transforms.Store, id int64, cause erro
 	}}
 }
 
-// ReadWithdrawn is used instead of Read when documents cannot be built. It reads only keys and flags, to find which ones to delete:
-// those whose id is gone or hidden, or all of them if the Type has failsClosed set. The returned batch gives every other document
-// `cause` as its Err.
+// ReadWithdrawn is used instead of Read when documents cannot be built. It reads only the rows' keys and flags.
+// The returned batch deletes the documents whose rows are gone or hidden, and gives every other document `cause` as its Err.
+// If Type.failsClosed is set for this kind, the batch deletes all the documents.
 func (b *Builder) ReadWithdrawn(ctx context.Context, snap *sql.Snapshot, kind event.Kind, stores []transforms.Store, ids []int64, cause error) (*Batch, error) {
 	type place struct {
 		store, language int64

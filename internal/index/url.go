@@ -24,8 +24,9 @@ var urlType = Type{
 	Dependents: []dependents.Step{
 		{When: dependents.Reported, Relation: "url/of_keywords", Kind: URL, Action: event.Build},
 	},
-	// If keywords have equal text, only one gets a document. Adding or deleting an entry or category can change which one, so the
-	// action is Update, which rebuilds them all. With Coalesced, a burst of price changes rebuilds each URL only once.
+	// If several keywords have the same text, only one gets a document. Adding or deleting an entry or category can change
+	// which keyword that is. So these steps use event.Update, which also rebuilds the other keywords with that text.
+	// Coalesced is set so that a burst of price changes rebuilds each URL only once.
 	Follows: map[event.Kind][]dependents.Step{
 		Product: {
 			{When: dependents.Reported, Unless: notInURLs, Relation: "url/of_entries", Kind: URL, Action: event.Update, Coalesced: true},

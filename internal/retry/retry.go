@@ -45,10 +45,11 @@ const (
 	firstPause = 50 * time.Millisecond
 	// Work resumes within longestPause after a server is back.
 	longestPause = 2 * time.Second
-	// A retry may run for a long time without returning.
-	// It counts as a success once it has run for twice as long as the failed attempt did, plus this grace period.
+	// A retry that works may not return for a long time. So a failure counts as over once the retry has run for
+	// twice the failed attempt's duration, plus `grace`.
 	grace = 5 * time.Second
-	// longestFailure caps the failed attempt's duration in the rule for `grace`. An attempt may work for hours before it fails.
+	// longestFailure caps the duration that is doubled above. Otherwise, if an attempt ran for hours before it failed,
+	// its failure would stay listed for hours.
 	longestFailure = 2 * time.Minute
 	// A failure that recurs within sameOutage counts as the same outage, and is not logged again.
 	sameOutage = 30 * time.Second

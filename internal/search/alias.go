@@ -27,7 +27,7 @@ func (c *Client) Aliases(ctx context.Context, env string) (map[string][]string, 
 	return behind, err
 }
 
-// Move takes an alias off the indexes From, and puts it on the indexes To.
+// Move describes a change to an alias: From lists the indexes to remove from the alias, and To lists the indexes to add.
 type Move struct {
 	Alias    string
 	From, To []string

@@ -169,7 +169,8 @@ func (c *Client) Refresh(ctx context.Context, indexes ...string) error {
 		if reply.Shards.Failed > 0 {
 			return partial("%d copies of shards could not be refreshed", reply.Shards.Failed)
 		}
-		// An unrefreshed shard copy may be just an unassigned replica. Test with a search, which fails only if a shard has no copy.
+		// The refresh may have skipped an unassigned replica, which is harmless, or a shard with no working copy.
+		// A search tells the two apart: it fails only in the second case.
 		if reply.Shards.Successful < reply.Shards.Total {
 			probe := esapi.SearchRequest{Index: group, IgnoreUnavailable: new(true), Size: new(0), TrackTotalHits: false}
 			if err := c.search(ctx, probe, &coverage{}); err != nil {

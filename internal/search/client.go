@@ -20,7 +20,8 @@ import (
 )
 
 const (
-	// callTimeout limits one HTTP request to the engine. It is long enough for a large bulk request, and well below DeleteMemory.
+	// callTimeout limits one HTTP request to the engine, and is long enough for a large bulk request.
+	// It is well below DeleteMemory, so that a slow write cannot bring back a deleted document.
 	callTimeout = time.Minute
 	// pingTimeout is short, so that an unresponsive engine is noticed quickly.
 	pingTimeout = 5 * time.Second
@@ -80,7 +81,7 @@ type Identity struct {
 	Cluster string // the cluster's UUID
 }
 
-// Identify reads the engine's Identity.
+// Identify asks the engine for its version and its cluster's UUID.
 func (c *Client) Identify(ctx context.Context) (Identity, error) {
 	ctx, cancel := context.WithTimeout(ctx, pingTimeout)
 	defer cancel()

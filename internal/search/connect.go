@@ -64,7 +64,7 @@ func New(config Config) (*Client, error) {
 			elastictransport.WithBasicAuth(login.Username, login.Password),
 			elastictransport.WithAPIKey(login.APIKey),
 			elastictransport.WithTransport(sender),
-			// A retried write could send stale documents. So callers read the database again instead.
+			// Do not retry requests, because a retried write could send stale documents. Callers reread the database and write anew.
 			elastictransport.WithDisableRetry(),
 		)
 		if err != nil {
@@ -92,7 +92,8 @@ func parseURL(text string, config Config) (*url.URL, Config, error) {
 		address.User = nil
 	}
 	switch {
-	// An unescaped /, ? or # in a password ends the host early, so errors would show part of the password.
+	// If a password has an unescaped /, ? or #, url.Parse takes the rest of it for a path, query or fragment.
+	// Reject such a URL, because error messages that quote it would reveal the password.
 	case strings.Contains(address.EscapedPath()+address.RawQuery+address.EscapedFragment(), "@"):
 		err = errors.New("TIDELTA_SEARCH_URL has an @ after its host: percent-encode the password, or use TIDELTA_SEARCH_PASSWORD")
 	// In the combinations below, the HTTP transport would silently ignore one of the settings.

@@ -43,7 +43,7 @@ func TestNoReadTakesPartOfAnIndexForTheWhole(t *testing.T) {
 	_, name := newTestIndex(t, object{"number_of_shards": 2, "number_of_replicas": 0, "routing.allocation.total_shards_per_node": 1})
 	engine, err := url.Parse(testbed.Setting(t, "TIDELTA_SEARCH_URL"))
 	testbed.Must(t, err)
-	// The real engine would wait a minute for the missing shard before answering a refresh. This proxy answers the same at once.
+	// On a refresh, the real engine would wait a minute for the missing shard. This proxy sends the engine's reply without waiting.
 	proxy := http.NewServeMux()
 	proxy.Handle("/", httputil.NewSingleHostReverseProxy(engine))
 	proxy.HandleFunc("/{index}/_refresh", func(w http.ResponseWriter, _ *http.Request) {

@@ -46,7 +46,7 @@ func (c *Client) Entries(ctx context.Context, index string, ids []int64, fields 
 
 // EntriesNamed returns the ids of the entries with the given part numbers.
 func (c *Client) EntriesNamed(ctx context.Context, index string, partNumbers []string) ([]int64, error) {
-	const idsOfOnePartNumber = 4 // ids can share a part number during a reload, or if their owners differ
+	const idsOfOnePartNumber = 4 // entries can share a part number while the shop reloads its catalog, or if their owners differ
 	query := object{"terms": object{partNumberField: partNumbers}}
 	found, err := c.oneForEachEntry(ctx, index, object{"size": idsOfOnePartNumber * len(partNumbers), "_source": false, "query": query})
 	return slices.Collect(maps.Keys(found)), err

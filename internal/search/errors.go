@@ -91,7 +91,8 @@ func (c *Client) responseError(status int, body []byte) error {
 	if json.Unmarshal(body, &reply) == nil && reply.Error != nil && reply.Error.Type != "" {
 		return reply.Error.asError(status)
 	}
-	// An error in another format comes from a proxy or a managed service, and may quote our credentials.
+	// The body is not in the engine's error format, so it comes from a proxy or a managed service.
+	// It may quote our credentials, so they are hidden below.
 	var own struct{ Error, Message string }
 	if json.Unmarshal(body, &own) == nil && own.Error+own.Message != "" {
 		body = []byte(own.Error + " " + own.Message)

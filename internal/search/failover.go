@@ -21,7 +21,8 @@ type node struct {
 	transport esapi.Transport
 }
 
-// failover stays with one node until it fails. With round-robin, a task of several requests would always hit the failing node.
+// The failover transport sends every request to one node, and moves to the next only when that node fails.
+// With round-robin, one broken node would fail every task that takes several requests.
 type failover struct {
 	nodes    []node
 	current  atomic.Int64
@@ -40,7 +41,7 @@ func (f *failover) Perform(request *http.Request) (*http.Response, error) {
 	for left := count - 1; ; left-- {
 		attempt := request.Clone(ctx) // cloned because the transport writes its node's address into the URL
 		if request.GetBody != nil {
-			attempt.Body, _ = request.GetBody() // the body is in memory
+			attempt.Body, _ = request.GetBody() // cannot fail, because the body is in memory
 		}
 		response, err := f.nodes[at].transport.Perform(attempt)
 		if err == nil && !slices.Contains(unavailable, response.StatusCode) || errors.Is(ctx.Err(), context.Canceled) {
@@ -65,7 +66,8 @@ func (f *failover) Perform(request *http.Request) (*http.Response, error) {
 // The unavailable statuses come from a node that is cut off from its cluster, or from a proxy that cannot reach its node.
 var unavailable = []int{http.StatusBadGateway, http.StatusServiceUnavailable, http.StatusGatewayTimeout}
 
-// mayRepeat allows repeating a read, or a request that was never sent. Repeating a scroll would skip a page.
+// mayRepeat reports whether a request is safe to send again: it only reads, or it was never sent.
+// A scroll request does not count as a read, because repeating it would skip a page.
 func mayRepeat(request *http.Request, err error) bool {
 	var network *net.OpError
 	neverSent := errors.As(err, &network) && network.Op == "dial"

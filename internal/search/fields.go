@@ -46,7 +46,7 @@ const (
 	categoryClass
 )
 
-// CustomField returns the field custom.<path>. leaf names its mapping in leaves.json.
+// CustomField returns the field custom.<path>. The argument `leaf` is the name of the field's mapping in leaves.json.
 func CustomField(path, leaf string) Field { return Field{class: customClass, key: path, leaf: leaf} }
 
 // PathField is path.<catalog>.
@@ -110,17 +110,18 @@ var classes = [...]struct {
 	pathClass:        {"product_path", 2, engineFieldLimit, 1},
 	listedTextClass:  {"", 9, engineFieldLimit, 2},
 	listedPriceClass: {"number", 3, engineFieldLimit, 2},
-	priceClass:       {"number", 2, engineFieldLimit, 1}, // size is 2, since the parent object prices.<group> may be new too
+	priceClass:       {"number", 2, engineFieldLimit, 1}, // size counts the price and its parent object, prices.<group>
 	attributeClass:   {"product_attribute", 5, fieldLimit, 1},
 	categoryClass:    {"product_category", 3, fieldLimit, 1},
 }
 
-// KnownTo leaves out the fields that are newer than an index's document format, since the index lacks their analysers.
+// KnownTo returns the fields that an index with the given document format supports. It drops fields that a later format
+// introduced, since the index lacks their analysers.
 func KnownTo(format int, fields []Field) []Field {
 	return slices.DeleteFunc(slices.Clone(fields), func(f Field) bool { return classes[f.class].firstFormat > format })
 }
 
-// fieldCacheIdle is how long an unused index's fields stay cached. An early eviction costs only one request.
+// fieldCacheIdle is how long an index stays in fieldCache after its last use. Reading its fields again takes only one request.
 const fieldCacheIdle = 10 * time.Minute
 
 // fieldCache remembers each index's mapped fields. Caching is safe because a field is never removed from a mapping.
@@ -143,7 +144,7 @@ func (c *fieldCache) of(uuid string) *indexFields {
 type indexFields struct {
 	lastUsed time.Time // guarded by fieldCache.mu
 
-	mapping sync.Mutex      // locked during requests to the engine, so that mu stays free
+	mapping sync.Mutex      // guards mapped; separate from mu, so that readers of settled need not wait for the engine
 	mapped  map[string]bool // the dotted field names in the mapping when it was last read
 
 	mu      sync.RWMutex

@@ -30,11 +30,13 @@ type IndexOptions struct {
 type Meta struct {
 	Installation string `json:"installation"`
 	Format       int    `json:"format"`
-	// Ticket is a copy of the database's restore marker (state.Installation.Stamp). It is updated only in the "store" index.
+	// Ticket is a copy of state.Installation.Stamp, a rising number in the database. If the copy is higher, the database was
+	// restored from a backup. The copy is updated only in the "store" index.
 	Ticket int64 `json:"ticket"`
 }
 
-// CreateIndex creates an index, unless it exists. For speed, the index has no periodic refreshes and few replicas until Finish.
+// CreateIndex creates an index, unless it exists. So that the index fills quickly, it has no periodic refreshes and as few
+// replicas as possible until Client.Finish is called.
 func (c *Client) CreateIndex(ctx context.Context, name string, definition Definition, options IndexOptions, meta Meta) error {
 	engine, err := c.Identify(ctx)
 	if err != nil {

@@ -29,13 +29,15 @@ func (d Definition) create() (settings, mappings object) {
 			graft(mappings, path, leaves[leaf])
 		}
 	}
-	// In analysis.json, the first range in the regex of "marks" looks redundant, but rejects ASCII characters quickly.
+	// In analysis.json, the regex of the "marks" filter starts with a character range that looks redundant. That range is there
+	// for speed: it rules out ASCII characters at once.
 	analysis := ReadMapping[any](mappingFiles, "analysis")
 	// The translog and flush settings keep their defaults, since tuning them does not speed up indexing.
 	settings = object{
 		"analysis":                         analysis,
 		"index.mapping.total_fields.limit": engineFieldLimit,
-		// Each small write leaves a tiny Lucene segment. A higher floor would make Lucene rewrite megabytes to merge each one.
+		// Lucene merges all segments below this size as if they were equally large. Each small write leaves a tiny segment,
+		// so a higher value would make Lucene rewrite megabytes for each such write.
 		"index.merge.policy.floor_segment": "2mb",
 	}
 	if d.Fields["listing"] != "" {

@@ -14,7 +14,7 @@ type Search struct {
 	Body  any
 	// Searches with the same Preference go to the same copy of each shard. Preference may be empty, and must not start with "_".
 	Preference string
-	// Fragments lists every shared Fragment of JSON that Body may contain.
+	// Fragments must list every Fragment that occurs in Body, so that SearchAll can replace each placeholder with its JSON.
 	Fragments []*Fragment
 }
 

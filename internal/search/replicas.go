@@ -8,10 +8,12 @@ import (
 	"github.com/elastic/go-elasticsearch/v8/esapi"
 )
 
-// zoneRefusal finds the number of availability zones in OpenSearch's error. A managed service may hide the zone settings.
+// zoneRefusal matches OpenSearch's error for a replica count that does not suit the number of availability zones.
+// tidelta reads the number of zones from this error, because a managed service may hide the zone settings.
 var zoneRefusal = regexp.MustCompile(`multiple of total awareness attributes \[([1-9]\d{0,2})\]`)
 
-// withReplicas calls apply again, with more replicas, if the copies cannot be spread evenly over the availability zones.
+// withReplicas calls apply(replicas). The engine may refuse, because it cannot spread a shard's copies evenly over the
+// availability zones. withReplicas then retries with the next higher replica count that spreads evenly.
 func withReplicas(replicas int, apply func(replicas int) error) error {
 	err := apply(replicas)
 	match := zoneRefusal.FindStringSubmatch(errorIn(err).Reason)
@@ -34,7 +36,8 @@ func (c *Client) Finish(ctx context.Context, name string, options IndexOptions) 
 			return put()
 		})
 	}
-	// Default to one replica, unless the index was created with replicas because the availability zones required them.
+	// No replica count is configured, so allow one replica. But if the index already has replicas, keep them:
+	// the engine required them at creation, to cover its availability zones.
 	replicas, err := c.replicas(ctx, name)
 	if err != nil {
 		return err

@@ -18,7 +18,8 @@ type clock struct{ reading atomic.Pointer[clockReading] }
 
 type clockReading struct{ local, database time.Time }
 
-// The at method converts a local time to database time. The result is never too late, and at most one round trip too early.
+// The at method converts a local time to database time. The result is never ahead of the database's clock, and is
+// behind it by at most one query's round trip.
 func (c *clock) at(local time.Time) time.Time {
 	r := c.reading.Load()
 	if r == nil {
@@ -29,7 +30,8 @@ func (c *clock) at(local time.Time) time.Time {
 
 func (c *clock) now() time.Time { return c.at(time.Now()) }
 
-// The set method reads the database's clock if the last reading has expired. Of several queries, it uses the fastest.
+// The set method reads the database's clock if the last reading has expired. It queries the time several times, and
+// keeps the reply that arrived with the least delay.
 func (c *clock) set(ctx context.Context, now func(context.Context) (time.Time, error)) {
 	if r := c.reading.Load(); r != nil && time.Since(r.local) < clockLife {
 		return

@@ -66,8 +66,8 @@ func (m *metrics) countBatch(lane event.Lane, b Batch) {
 	m.refused.WithLabelValues(string(b.Kind)).Add(float64(len(b.Failed)))
 }
 
-// observe records an event's latency. The sweep's events have their own histogram, because their clock starts at the previous
-// scan, which may have been an hour earlier.
+// observe records an event's latency. The sweep's events have their own histogram, because their latency is measured from the
+// previous scan, which may have been an hour earlier.
 func (m *metrics) observe(e event.Event, t timeline) {
 	if e.Cause.Traits().FromScan {
 		if journey(e).Basis == event.FromLastScan {

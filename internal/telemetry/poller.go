@@ -7,7 +7,7 @@ import (
 	"tidelta/sql/state"
 )
 
-// Drained records that a poll, which started at began, left no change waiting for the lane.
+// Drained records that a poll took all of a lane's waiting changes. `began` is the poll's start time.
 func (r *Recorder) Drained(lane event.Lane, began time.Time) {
 	if !began.IsZero() {
 		r.raiseDrained(r.clock.at(began), lane)
@@ -30,7 +30,8 @@ func (r *Recorder) lastDrained(lane event.Lane) time.Time {
 	return r.drained[lane]
 }
 
-// StartJourneys sets the start time for measuring each event's latency. `reported` is the delta or outbox row's timestamp.
+// StartJourneys gives each event a Journey, which has the time from which the event's latency is measured.
+// `reported` is the timestamp of the delta row or outbox row, and `takingBegan` is when the poll started.
 func (r *Recorder) StartJourneys(events []event.Event, reported, takingBegan time.Time) {
 	taking := r.clock.at(takingBegan)
 	for i, e := range events {
@@ -40,8 +41,9 @@ func (r *Recorder) StartJourneys(events []event.Event, reported, takingBegan tim
 	}
 }
 
-// The beginning function estimates when a change was committed. It was between `drained` (the last poll that left nothing waiting)
-// and `taking` (when the poller took the row). A LASTUPDATE outside that period is ignored, as stale or in another time zone.
+// The beginning function estimates when a change was committed. The commit came between two polls: the last one that left nothing
+// waiting (at `drained`), and the one that took the change (at `taking`). For a delta row, `reported` is its LASTUPDATE column.
+// A LASTUPDATE outside that period is ignored, because it must be stale or in another time zone.
 func beginning(cause event.Cause, reported, drained, taking time.Time) (time.Time, event.Basis) {
 	switch {
 	case cause.Traits().FromLog:

@@ -41,7 +41,8 @@ const (
 	trimRows = 1000
 	// trimInterval is how often old history rows are deleted even if fewer than trimRows were saved.
 	trimInterval = time.Minute
-	// syncInterval is how often instances share the time of the last poll. A new leader needs that time to estimate latencies.
+	// syncInterval is how often an instance reads the database's clock, and shares when the shop was last polled for changes.
+	// A new leader needs the time of that poll to estimate how long a change has waited.
 	syncInterval = 5 * time.Second
 	// closeTimeout limits how long a shutdown waits for an unresponsive trace collector or database.
 	closeTimeout = time.Second
@@ -186,7 +187,8 @@ func (r *Recorder) save(ctx context.Context) (saved int, err error) {
 	return len(rows), nil
 }
 
-// syncTimes ignores database errors, because the instance's heartbeat already reports an outage.
+// syncTimes reads the database's clock. It also shares, with the other instances, the time of the last poll that left no changes
+// waiting. It ignores database errors, because the instance's heartbeat already reports an outage.
 func (r *Recorder) syncTimes(ctx context.Context) error {
 	ctx, cancel := context.WithTimeout(ctx, syncInterval)
 	defer cancel()

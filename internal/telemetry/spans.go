@@ -22,7 +22,7 @@ import (
 const (
 	// tracedPages limits how many events are traced for each kind of dependent, so that a trace does not grow with the catalog.
 	tracedPages = 3
-	// linkedEvents limits the links from the span of a round's first event to the other events' spans. OpenTelemetry allows 128.
+	// linkedEvents is the most span links that the first span of a round gets. OpenTelemetry allows 128 per span.
 	linkedEvents = 64
 	// shownIDs is how many of an event's ids a span lists: enough to recognize the event, while keeping the span small.
 	shownIDs = 10
@@ -60,7 +60,7 @@ func (spans openSpans) end(at time.Time, err error) {
 	}
 }
 
-// traceChange starts a reported change's trace, and sets e.Trace.
+// traceChange starts a new trace for e, an event that reports a change. It stores the trace context in e.Trace.
 func (r *Recorder) traceChange(e *event.Event) openSpans {
 	j := e.Journey
 	t := timeline{j.Began, j.Taking, e.TakenAt, j.Published}.ordered()
@@ -85,7 +85,8 @@ func (r *Recorder) startSend(e event.Event, at time.Time) trace.Span {
 		semconv.MessagingOperationTypeSend, semconv.MessagingOperationName("send"), semconv.MessagingDestinationName(topic))
 }
 
-// traceFollowUps starts one span for each group of similar events. Only a group's first few events are traced further.
+// traceFollowUps groups the follow-up events by parent span, kind, lane and action, and starts one "send" span per group.
+// It marks all but the first few events of each group as unsampled, so that their consumers do not trace them.
 func (r *Recorder) traceFollowUps(followUps []event.Event, at time.Time) (open openSpans) {
 	type step struct {
 		cause  trace.SpanID
@@ -123,7 +124,7 @@ func (r *Recorder) traceFollowUps(followUps []event.Event, at time.Time) (open o
 	return open
 }
 
-// startSpans starts a span for each sampled event in r.events[from:], and links the first span with the others.
+// startSpans starts a span for each sampled event in r.events[from:]. It adds span links between the first span and the others.
 func (r *Round) startSpans(from int, at time.Time) {
 	if !r.recorder.exportsSpans {
 		return

@@ -14,8 +14,8 @@ import (
 // ErrTableBusy means that tidelta gave up waiting for a table's lock, so as not to block the shop's queries.
 var ErrTableBusy = errors.New("a transaction of the shop is using the table")
 
-// Capture manages tidelta's triggers. When a statement changes the digest of a key's rows (see Tracked), they report the key. They
-// also store the change to the digest, so that the sweep does not report the key again.
+// Capture manages tidelta's triggers. A trigger reports a key when a statement changes the checksum of that key's rows (the
+// digest; see Tracked). The trigger also records how the checksum changed, so that the sweep does not report the key again.
 type Capture struct {
 	DB     *sql.DB
 	Custom []shop.CustomQuery

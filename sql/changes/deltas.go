@@ -8,7 +8,8 @@ import (
 	"tidelta/sql/shop"
 )
 
-// Origin selects delta rows by the transaction that wrote them. If IsFeed is set, that must be one of Feeds; otherwise it must not.
+// Origin selects delta rows by the transaction that wrote them. Feeds lists transaction ids. If IsFeed is set, Origin selects
+// the rows that those transactions wrote. Otherwise it selects all other rows.
 type Origin struct {
 	Feeds  []int64
 	IsFeed bool
@@ -19,19 +20,21 @@ func Take(ctx context.Context, db *sql.DB, table shop.DeltaTable, origin Origin,
 	return sql.Value[int](ctx, db, Queries.Render("delta/take", table), origin.Feeds, origin.IsFeed, limit)
 }
 
-// Observe reports the delta rows that have appeared, changed or gone, without taking them. With `shared` it reads all rows, and
-// otherwise only the locked rows, which Take skips. With `again` it reports unchanged rows too.
+// Observe reports the delta rows that have appeared, changed or disappeared, but leaves the delta table unchanged.
+// If `shared` is set, it reads all rows. Otherwise it reads only the locked rows, which Take skips.
+// If `again` is set, it also reports unchanged rows.
 func Observe(ctx context.Context, db *sql.DB, table shop.DeltaTable, shared, again bool) (bool, error) {
 	return anyRows(db.Exec(ctx, Queries.Render("delta/observe", table), shared, again))
 }
 
 // AddPending queues the keys of the given outbox rows for a second look. A feed writes no delta row for an entry that already
-// has one. So a transaction that is still open may be relying on a delta row that the poller has just taken.
+// has one. So if the poller takes that delta row while the feed is uncommitted, nothing else would report the feed's change.
 func AddPending(ctx context.Context, db *sql.DB, outboxIDs []int64) error {
 	return db.Do(ctx, query("delta/add_pending"), outboxIDs)
 }
 
-// ReportPending reports the keys whose second look is due. atOnce skips the usual delay before a key is reported again.
+// ReportPending reports the keys whose second look is due. A key that waits for several transactions is reported repeatedly,
+// with a delay between reports. If atOnce is set, that delay is skipped.
 func ReportPending(ctx context.Context, db *sql.DB, atOnce bool) (bool, error) {
 	return anyRows(db.Exec(ctx, query("delta/report_pending"), atOnce))
 }

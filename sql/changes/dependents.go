@@ -31,15 +31,15 @@ type Reach struct {
 	IDs  []int64
 }
 
-// Question asks Follow for the dependents of the ids in From, by the query that Relation names.
+// Question is a request to find the dependents of some ids. Relation names the query to run, and From lists the ids.
 type Question struct {
 	Relation Relation
 	From     []int64
-	// FirstTakenAt is when the poller took the oldest change. Only UnreadAssetsOfEntries needs it.
+	// FirstTakenAt is the earliest time at which the poller picked up a change to these ids. Only UnreadAssetsOfEntries uses it.
 	FirstTakenAt time.Time
 	// Scans is set if the query may have to scan whole tables, for lack of a database index.
 	Scans bool
-	// Follow fills in Reached. Each dependent appears once, under the first id in From that leads to it.
+	// Reached is the answer, set by the Follow function. It lists each dependent once, under the first id that leads to it.
 	Reached []Reach
 }
 

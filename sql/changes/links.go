@@ -15,7 +15,8 @@ type Link struct {
 	Kind          string
 }
 
-// Alarm is a time at which an offer, a contract or a contract term starts or ends, so documents change although no row does.
+// Alarm is a time at which an offer, a contract or a contract term starts or ends. Documents must be rebuilt at that time,
+// even though no row changes.
 type Alarm struct {
 	RingsAt time.Time
 	Subject string
@@ -78,7 +79,8 @@ type Unrecorded struct {
 	digests []int64 // a hash of the price rules in use, if it is not yet recorded
 }
 
-// CollectUnrecorded adds to r the queries that fill `into`. Call it last, because it changes the planner settings.
+// CollectUnrecorded adds to r the queries that find unrecorded dependencies. Their results go to `into`.
+// Call it after adding all other queries, because it changes PostgreSQL's planner settings for the queries that follow.
 func (n Needs) CollectUnrecorded(r *sql.Reads, into *Unrecorded, ids []int64, now time.Time) {
 	if n.Links != "" {
 		sql.Collect(r, &into.links, queryIn("links", n.Links), ids)
@@ -96,7 +98,8 @@ func (n Needs) CollectUnrecorded(r *sql.Reads, into *Unrecorded, ids []int64, no
 }
 
 // BlocksSending reports whether the batch must call Record, and then read its rows again, before it sends its documents.
-// If the second read misses a change, that change commits after Record. So the stored links and digest lead to these documents.
+// The second read sees every change that committed before Record. For a later change, tidelta uses the recorded links and
+// price rule hash to find the documents to rebuild.
 func (u Unrecorded) BlocksSending() bool { return len(u.links)+len(u.digests) > 0 }
 
 // Record stores the batch's dependencies.

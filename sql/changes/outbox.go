@@ -17,7 +17,7 @@ type Change struct {
 	Keys        []int64
 	Action      event.Action
 	Cause       event.Cause
-	Changed     string // the table that changed; see event.Event.Changed
+	Changed     string // the name of the changed table, or empty if it could be any table
 	Transaction int64
 	ReportedAt  time.Time
 	TakenAt     time.Time `db:"claimed_at"`
@@ -28,7 +28,7 @@ func OutboxPage(ctx context.Context, db *sql.DB, origin Origin, subjects []shop.
 	return sql.Rows[Change](ctx, db, query("outbox/page"), origin.Feeds, origin.IsFeed, maxKeys, maxRows, subjects)
 }
 
-// SubjectsOtherThan lists the outbox's subjects that are not in known.
+// SubjectsOtherThan lists the subjects that occur in the outbox but not in the `known` list.
 func SubjectsOtherThan(ctx context.Context, db *sql.DB, known []shop.Subject) ([]string, error) {
 	return sql.Values[string](ctx, db, query("outbox/other_subjects"), known)
 }
@@ -48,7 +48,7 @@ func WaitingInOutbox(ctx context.Context, db *sql.DB) (Waiting, error) {
 	return sql.Row[Waiting](ctx, db, query("outbox/waiting"))
 }
 
-// RingAlarms moves each Alarm that is due into the outbox.
+// RingAlarms adds to the outbox the ids whose scheduled time has come, as when an offer starts. It deletes their Alarm rows.
 func RingAlarms(ctx context.Context, db *sql.DB) error { return db.Do(ctx, query("outbox/ring")) }
 
 // Resolved is an id to index, or the id of a store to rebuild.
@@ -68,8 +68,8 @@ func RawSubjects() (subjects []shop.Subject) {
 	return subjects
 }
 
-// Resolve turns raw keys, which are not ids of an index type, into ids to index or stores to rebuild. For example, the key of a
-// page definition resolves to the entries and categories that use it.
+// Resolve takes the keys of changed rows, and finds the ids to index or the stores to rebuild as a result. For example, a
+// page definition has no document of its own, so its key resolves to the entries and categories that use the definition.
 func Resolve(ctx context.Context, s *sql.Snapshot, subject shop.Subject, keys []int64) ([]Resolved, error) {
 	return sql.Rows[Resolved](ctx, s, query("resolve/"+string(subject)), keys)
 }

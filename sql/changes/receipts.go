@@ -10,11 +10,14 @@ import (
 )
 
 const (
-	// recheckDelay is the least wait before a recheck. By then, a temporary state has either ended or been seen by the sweep.
+	// recheckDelay is the minimum time between reading a Receipt's keys and rechecking them.
+	// By then, a half-loaded table has either finished loading or been scanned by the sweep.
 	recheckDelay = 20 * time.Second
-	// promptRechecks limits a Receipt's rechecks while a long transaction is open. One more recheck follows the transaction's end.
+	// promptRechecks limits how many times a Receipt is rechecked while a long transaction is open.
+	// The Receipt is rechecked once more after the transaction ends.
 	promptRechecks = 2
-	// recheckKeys roughly limits the keys that one Recheck reports. More would outlast the pause between calls, and delay feeds.
+	// recheckKeys is roughly the most keys that one call of Recheck reports.
+	// Indexing more keys would take longer than the pause between calls, and would delay feeds.
 	recheckKeys = 25_000
 )
 
@@ -62,7 +65,7 @@ func (w Work) File(ctx context.Context, db *sql.DB, receipts []Receipt) error {
 }
 
 // Recheck reports again the keys that may have been indexed from a temporary state (see Receipt), and deletes expired receipts.
-// The sweep must already have accounted for every write before settledAt.
+// settledAt is the time up to which the sweep has checked all writes. Older receipts expire, unless a recheck is due.
 func Recheck(ctx context.Context, db *sql.DB, settledAt time.Time) error {
 	var batch sql.Batch
 	batch.Add(query("receipt/apply_doubts"))

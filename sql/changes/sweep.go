@@ -63,7 +63,7 @@ func Describe(ctx context.Context, db *sql.DB, readings []*Reading) error {
 
 // Scan is the result of scanning a table. The sweep groups a table's keys into buckets of 32 consecutive keys.
 type Scan struct {
-	Written    []int64 // sorted; the buckets with rows written since the sweep stored the bucket
+	Written    []int64 // the buckets, sorted, whose rows were written to since the sweep last recorded their state
 	Undigested bool    // the row hashes of some buckets are not stored yet
 }
 
@@ -91,8 +91,9 @@ func (r Reading) Undigested(ctx context.Context, db *sql.DB, from int64, limit i
 	return sql.Values[int64](ctx, db.Raw(), query("sweep/undigested"), r.ID, from, limit)
 }
 
-// Compare reports the changed keys in the buckets (sorted), unless capture already has. If goneRebuilds is set, a deleted key
-// causes a rebuild of every store. If a row may have changed and changed back, Compare records a doubt (see Receipt).
+// Compare reports the keys that have changed in the given buckets, except keys that capture has already reported. The buckets
+// must be sorted. If goneRebuilds is set, a deleted key causes a rebuild of every store. If a row may have changed and changed
+// back, Compare records a doubt: a period in which documents may have been built from temporary data (see Receipt).
 func (r Reading) Compare(ctx context.Context, db *sql.DB, buckets []int64, goneRebuilds bool) error {
 	reads := sweepReads()
 	sql.CollectValues(reads, new([]int64), query("sweep/lock"), r.ID)
@@ -118,8 +119,9 @@ type ScanRecord struct {
 	Completed   *time.Time // when the scan began; nil until the sweep has compared every bucket that the scan found
 }
 
-// SaveScan stores the outcome of a scan. If Removals has changed, a row may have been inserted and deleted unseen, so it also
-// records a doubt (see Receipt). Future doubts about this table will start at or after the returned time.
+// SaveScan stores the outcome of a scan. If scan.Removals has changed, a row may have been inserted and deleted between scans.
+// SaveScan then records a doubt: a period in which documents may have been built from temporary data (see Receipt).
+// No doubt that is recorded later for this table will start before the returned time.
 func (r Reading) SaveScan(ctx context.Context, db *sql.DB, scan ScanRecord) (time.Time, error) {
 	return sql.Value[time.Time](ctx, db.Raw(), query("sweep/save_scan"), r.ID, scan.Removals, scan.CountedUpTo, scan.QuietUpTo, scan.Completed)
 }

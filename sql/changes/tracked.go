@@ -12,8 +12,8 @@ import (
 	"tidelta/sql/shop"
 )
 
-// Tracked says which columns of a table are compared, and which Subject and Key are reported for a changed row. Capture, the
-// sweep and the mirror share this definition. Its SQL is in queries/tracked.sql.
+// Tracked says which columns of a table to check for changes, and which Subject and Key to report when a row changes. It is
+// shared by capture, the sweep and the mirror. The SQL that uses it is in queries/tracked.sql.
 //
 // The mirror compares a row's old and new values. Capture and the sweep compare digests instead. A key's digest is the sum of
 // the hashes of the rows with that key, so it can be updated by adding new rows' hashes and subtracting old ones.
@@ -24,22 +24,24 @@ type Tracked struct {
 	Optional  bool         `json:"optional"`
 	Subject   shop.Subject `json:"subject"`
 	Key       string       `json:"key"` // SQL that gives the key to report for a changed row; see shop.Report
-	// Changed is the value for event.Event.Changed. It is empty for custom fields, since they can affect any document.
+	// Changed is the table name to put in change events, so that consumers can skip the dependents that the table cannot affect.
+	// It is empty for custom fields, since they can affect any document.
 	Changed string `json:"changed,omitempty"`
 
 	// Columns lists the columns to read, each as "name:type". The type "custom" marks columns that custom fields may use,
 	// which are hashed together. The name "*" means every column.
 	Columns []string `json:"columns"`
-	// MainColumns and DetailColumns are SQL lists of the columns that are compared: see shop.Table.Details.
+	// MainColumns and DetailColumns are SQL lists of the columns to check for changes. If only detail columns change, fewer
+	// dependents are rebuilt: see shop.Table.Details.
 	MainColumns   string `json:"digest"`
 	DetailColumns string `json:"details,omitempty"`
 
 	Small    bool `json:"-"`
-	Cascades bool `json:"-"` // see shop.Table.Cascades
+	Cascades bool `json:"-"` // deleting the row that Key identifies also deletes the rows that refer to it
 }
 
-// Track returns a Tracked for each of the tables' Reports, and more for the tables that custom queries read or watch. A table
-// name with no schema is looked up in `schema`, or on the search_path if `schema` is empty.
+// Track returns one Tracked for each shop.Report of each table. It adds more for the tables that custom queries read or watch.
+// A table name with no schema is looked up in `schema`, or on the search_path if `schema` is empty.
 func Track(schema string, tables []shop.Table, custom []shop.CustomQuery) (all []Tracked) {
 	for _, table := range tables {
 		for _, report := range table.Reports {
@@ -64,8 +66,8 @@ func Track(schema string, tables []shop.Table, custom []shop.CustomQuery) (all [
 	return all
 }
 
-// track returns the Tracked for one of a table's Reports. If customWords is given, only the columns that it names and the
-// primary key are compared.
+// track returns the Tracked for one of a table's Reports. If customWords is not nil, only the primary key and the columns
+// named in customWords are checked for changes.
 func track(schema string, table shop.Table, report shop.Report, customWords []string) Tracked {
 	id := fnv.New64a()
 	_, _ = fmt.Fprintln(id, table.Name, report.Subject, report.Key, customWords != nil) // writing to a hash never fails
@@ -108,7 +110,8 @@ func comparedColumns(table shop.Table) (mainList, detailList string) {
 
 var word = regexp.MustCompile(`\w+|\*`)
 
-// wordsOfQueriesOn returns every word in the custom queries that name the table. This finds their columns without parsing SQL.
+// wordsOfQueriesOn returns every word in the custom queries that mention the table. The words include the names of
+// the columns that those queries use, so there is no need to parse SQL.
 func wordsOfQueriesOn(table string, custom []shop.CustomQuery) (words []string) {
 	for _, query := range custom {
 		text := strings.ReplaceAll(strings.ToLower(query.Text), "count(*)", "")

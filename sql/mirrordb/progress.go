@@ -17,15 +17,16 @@ type Progress struct {
 	Logs map[int]LogProgress `json:"logs"`
 	// Redelivering is true while a connector that has just started may be repeating changes. Its first new change clears it.
 	Redelivering bool `json:"replaying"`
-	// AheadUntil is when the last non-incremental snapshot ended.
-	// A change committed before that time may be older than the row that the snapshot sent.
+	// AheadUntil is the time at which the last non-incremental Debezium snapshot ended.
+	// If a change was committed before then, the snapshot may already have given the mirror a newer version of the row.
 	AheadUntil time.Time `json:"ahead_until"`
-	// Arrivals has the moved rows that still await a delete, keyed by table and primary key.
+	// Arrivals has the rows that took over another row's primary key (see Arrival), by table and key.
 	// They are saved because the mirror may commit halfway through a Db2 transaction, and then restart.
 	Arrivals map[string]Arrival `json:"arrivals,omitempty"`
 
 	Snapshot Snapshot `json:"snapshot"`
-	// Copied is the value that Tables.Digest had at the last full Debezium snapshot. It is empty until the first one ends.
+	// Copied is the hash of the table and column names (Tables.Digest) that the last full Debezium snapshot copied.
+	// It is empty until the first snapshot ends.
 	Copied string `json:"copied"`
 	// Settling is true from the end of Db2's first snapshot until the mirror has caught up with the source.
 	// The mirror's tables are inconsistent during that time, because the snapshot read each row at a different moment.
@@ -108,7 +109,7 @@ type Signal struct {
 	ID      string `json:"id"`
 	Scanned bool   `json:"scanned"` // the connector read at least one table to its end
 	Failure string `json:"failure"`
-	// During a snapshot, the connector writes marker rows to the signal table.
-	// LooksOld is true if the latest such row came with a log position that the mirror had already passed.
+	// LooksOld is true if the connector's latest insert into Debezium's signal table had a log position that the mirror had
+	// already passed. That insert is new, so the source's log position has gone back, as it does after a restore.
 	LooksOld bool `json:"looks_old"`
 }

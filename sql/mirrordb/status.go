@@ -19,16 +19,20 @@ const (
 )
 
 // Health is what the instance that leads the mirror knows about the Debezium connector.
+//
+// A signal is a Kafka message that asks the connector for a snapshot. A probe is a signal sent only to see how soon it is answered.
 type Health struct {
 	Stopped string        `json:"stopped"` // why the mirror has stopped; empty while it runs
-	Failure string        `json:"failure"` // why the connector failed to carry out the last signal
+	Failure string        `json:"failure"` // why the connector could not take the last requested snapshot
 	Unread  int64         `json:"unread"`  // how many of the connector's Kafka records have yet to be applied
 	HeardAt time.Time     `json:"heard_at"`
-	Delay   time.Duration `json:"delay"`    // how long the last change, or the answer to the last probe, took to arrive
-	AskedAt time.Time     `json:"asked_at"` // when the mirror sent a probe that the connector has not yet answered
-	// AwaitedSince is set while a signal is unanswered. It is when the signal was sent, or when its snapshot last made progress.
+	Delay   time.Duration `json:"delay"`    // how late the last change arrived, or how long the last probe took
+	AskedAt time.Time     `json:"asked_at"` // when the unanswered probe was sent; zero if there is none
+	// AwaitedSince is when the unanswered signal was sent, or when the connector last reported progress on that signal.
+	// It is zero if no answer is expected.
 	AwaitedSince time.Time `json:"awaited_since"`
-	// Snapshot is the progress of a Debezium snapshot that is not yet committed. Saved.Progress shows only committed work.
+	// Snapshot is the progress of a Debezium snapshot that the mirror is applying in one transaction. Saved.Progress
+	// cannot show such a snapshot until the transaction commits.
 	Snapshot SnapshotStatus `json:"snapshot"`
 }
 
@@ -117,7 +121,7 @@ func (saved Saved) Status() *Status {
 		Source: p.Source.Place(), Ready: p.Ready(), Stopped: h.Stopped != "", Incomplete: p.Incomplete != "" || h.Failure != "",
 		DelaySeconds: delay.Seconds(), UnreadRecords: h.Unread, Snapshot: saved.snapshot(),
 	}
-	// While records are unread, HeardAt is out of date, so it cannot show that the connector is silent.
+	// Measure silence only when every record has been read. An unread record may be newer than HeardAt.
 	if h.Unread == 0 && !s.Stopped {
 		s.SilenceSeconds, s.Silent = silence.Seconds(), silence > silentAfter
 	}
@@ -167,8 +171,8 @@ func (saved Saved) Status() *Status {
 	return s
 }
 
-// restartAdvice advises restarting the connector if a signal is unanswered, and otherwise returns "". A restart helps because
-// Db2's connector can roll back the marker row that it wrote to the signal table, and then wait forever for that row.
+// restartAdvice advises restarting the connector if it has not answered a snapshot request, and otherwise returns "".
+// Db2's connector can hang: it writes a row to Debezium's signal table, rolls the write back, and then waits forever for the row.
 func (saved Saved) restartAdvice() string {
 	if saved.Health.AwaitedSince.IsZero() || saved.Health.Unread > 0 {
 		return ""
@@ -178,8 +182,8 @@ func (saved Saved) restartAdvice() string {
 		cmp.Or(saved.Progress.Source.Name, "NAME"))
 }
 
-// Awaited says what `tidelta wait` is waiting for.
-// The argument is the connector name to show if no row has arrived yet, since the real name comes with the first row.
+// Awaited describes what `tidelta wait` is waiting for. The mirror learns the connector's name from the first row that arrives.
+// Until then, the description uses the name in `connector`.
 func (saved Saved) Awaited(connector string) string {
 	connector = cmp.Or(saved.Progress.Source.Name, connector)
 	switch {

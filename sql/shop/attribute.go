@@ -50,7 +50,8 @@ func readListedValues(ctx context.Context, s *sql.Snapshot, stores []transforms.
 	}
 	err = s.LookUp(ctx, func(r *sql.Reads) {
 		collect(r, &values, "attribute/listed_values", ids, pathsOf(stores), large.sorted())
-		// An attribute with too many values needs its own queries, since which values come first depends on store and language.
+		// An attribute with more than MaxAssignedValues keeps only its first values. Their order depends on the store and
+		// the language, so query such an attribute separately for each view.
 		asked := map[string]bool{}
 		for attribute := range large {
 			for _, store := range stores {

@@ -44,7 +44,8 @@ func ReadCategories(ctx context.Context, s *sql.Snapshot, stores []transforms.St
 	})
 }
 
-// collectLinked reads the child categories in rows.Links, and their descriptions. It also reads `others`, without descriptions.
+// collectLinked reads the child category of each link in rows.Links, with its descriptions.
+// It also reads the categories whose ids are in `others`, without their descriptions.
 func collectLinked(r *sql.Reads, rows *transforms.HierarchyRows, others, languages []int64) {
 	linked := childrenOf(rows.Links)
 	collect(r, &rows.Descriptions, "category/descriptions", linked, languages)

@@ -14,20 +14,21 @@ import (
 	"tidelta/sql"
 )
 
-// Watch is a table that a custom query depends on. The query's file asks for capture triggers on that table.
+// Watch is a table that a custom query depends on. A "-- capture:" comment in the query's file names the table,
+// so that it gets capture triggers.
 type Watch struct {
 	Table, Column string // Table may be prefixed with a schema
 	Subject       Subject
 	Line          int // the line in the query's file that names this table
 }
 
-// Report says what capture reports when a row of the table changes.
+// Report describes what the table's capture trigger writes to the outbox when a row changes.
 func (w Watch) Report() Report { return Report{w.Subject, pgx.Identifier{w.Column}.Sanitize()} }
 
 // BareName is a table's name without its schema.
 func BareName(table string) string { return table[strings.LastIndex(table, ".")+1:] }
 
-// QuoteTable quotes a table's name for SQL. If the name has no schema and schema is not empty, it prefixes schema.
+// QuoteTable quotes a table's name for SQL. A name without a schema is qualified with the given schema, if there is one.
 func QuoteTable(schema, table string) string {
 	name := pgx.Identifier(strings.Split(table, "."))
 	if len(name) == 1 && schema != "" {
@@ -140,7 +141,8 @@ func failsOnRows(err error) bool {
 	})
 }
 
-// guarded calls run under the query's time limit. A savepoint keeps a failed query from aborting the batch's transaction.
+// The guarded function runs the callback under the query's time limit. It sets a savepoint, so that a failed query does not
+// abort the batch's transaction.
 func guarded(ctx context.Context, s *sql.Snapshot, q CustomQuery, run func(context.Context) error) error {
 	ctx, cancel := context.WithTimeout(ctx, sql.CallTimeout)
 	defer cancel()

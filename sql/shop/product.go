@@ -9,7 +9,8 @@ import (
 	"tidelta/transforms"
 )
 
-// AnyOffer is an offer that may be invalid. The fields after OfferRow are set only if they make the offer invalid.
+// AnyOffer is an offer, whether or not documents use it. Each field after OfferRow is a reason for documents to leave the offer
+// out, and is set only if that reason applies.
 type AnyOffer struct {
 	transforms.OfferRow
 	Unpublished, Deleted             bool
@@ -51,7 +52,7 @@ func ReadProducts(ctx context.Context, s *sql.Snapshot, stores []transforms.Stor
 
 type productRead struct {
 	ids, stores, stockists, paths, languages []int64
-	compared                                 []int64 // the attributes whose values some catalog filter compares by text or number
+	compared                                 []int64 // the attributes whose values a catalog filter compares with a text or a number
 	now                                      time.Time
 	rows                                     transforms.ProductRows
 }
@@ -98,7 +99,7 @@ func (p *productRead) entries(r *sql.Reads) {
 			parts.add(relation.Child)
 		}
 	}
-	// A catalog filter tests an item using one parent product's data. Which parent is not known yet, so read them all.
+	// A catalog filter tests an item against the data of one of its parent products. That parent is chosen later, so read all parents.
 	for _, relation := range p.rows.Relations {
 		if relation.IsOfProduct() && listedItems[relation.Child] {
 			merged.add(relation.Parent)

@@ -72,8 +72,8 @@ func Open(ctx context.Context, config sql.Config) (*sql.DB, error) {
 	return db.Shaped(schemaReader(nil)), nil
 }
 
-// ForReading returns a variant of db for commands that must work even if the schema "tidelta" is
-// missing, or if the role may not read it.
+// ForReading returns a copy of db that treats the tables in ownTables as empty if they are missing or unreadable.
+// It is for commands that must work without access to the schema "tidelta".
 func ForReading(ctx context.Context, db *sql.DB) (*sql.DB, error) {
 	db = db.Shaped(schemaReader(ownTables))
 	schema, err := ReadSchema(ctx, db)

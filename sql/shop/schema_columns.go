@@ -51,8 +51,8 @@ func (r realColumn) as(c Column) string {
 
 func quote(name string) string { return pgx.Identifier{name}.Sanitize() }
 
-// Select returns a query that presents the table as declared, whatever its real column types. The from parameter is
-// f.Relation, or a relation with the same columns, such as a trigger's transition table.
+// Select returns a query that reads the table with the column types that tidelta declares, whatever the real types are.
+// `from` is f.Relation, or a relation with the same columns, such as a trigger's transition table.
 func (f Found) Select(from string) string {
 	var values, conditions []string
 	for _, c := range f.Columns() {

@@ -15,9 +15,9 @@ var (
 	tableUse = regexp.MustCompile(`(?:\b(?:FROM|JOIN|USING|TABLE)|,)\s+\(*(\w+)\b([.(]?)`)
 )
 
-// Fit rewrites SQL so that each table appears to have exactly its declared columns and types. It shadows the table with a
-// WITH query of the same name, which the planner inlines, so indexes are still used. Views would stop the shop from
-// altering its tables.
+// Fit rewrites SQL so that each table appears to have exactly the columns and types that tidelta declares for it.
+// Fit shadows each table with a WITH query of the same name. The planner inlines that query, so indexes are still used.
+// Database views could do the same job, but they would stop the shop from altering its tables.
 func (s *Schema) Fit(text string) string {
 	if strings.Contains(text, "$$") { // the text defines a function, whose body must not be rewritten
 		return text
@@ -36,8 +36,9 @@ func (s *Schema) Fit(text string) string {
 	return fitted
 }
 
-// renameTables handles the names that a WITH query cannot shadow. A delta table is the target of DELETE, so it gets its real
-// name. An unreadable table in ownTables loses the prefix "tidelta.", because only an unqualified name can be shadowed.
+// renameTables rewrites the table names that a WITH query cannot shadow. A DELETE cannot target a WITH query, so each
+// delta table's name is replaced by its real name in the database. If a table in ownTables is unreadable, its prefix
+// "tidelta." is removed, because only an unqualified name can be shadowed.
 func (s *Schema) renameTables(text string) string {
 	for _, f := range s.tables {
 		switch {
@@ -87,12 +88,13 @@ func (s *Schema) fitStatement(text string) string {
 	return "WITH " + strings.Join(queries, ",\n") + "\n" + text
 }
 
-// isHidden reports whether Fit shadows the table. A missing required table is not shadowed, so that PostgreSQL's error names it.
+// isHidden reports whether Fit shadows the table with a WITH query. A table that is required but missing is not shadowed,
+// so that PostgreSQL's error names the table.
 func (f Found) isHidden() bool {
 	return f.purpose == source && (f.Optional || f.Kind != Absent) || f.purpose == own && !f.Readable
 }
 
-// fitLock writes a LOCK TABLE statement with the tables' real names, leaving out declared tables that tidelta cannot lock.
+// fitLock returns a LOCK TABLE statement with the tables' real names. It omits any table in the Schema that tidelta cannot lock.
 func (s *Schema) fitLock(names []string, mode string) string {
 	var lockable []string
 	for _, name := range names {

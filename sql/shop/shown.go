@@ -15,8 +15,8 @@ type Shown struct {
 	Everywhere  bool
 }
 
-// MayBeShown returns the ids that shoppers may see in one store and language. The kind's query in shown.sql leaves out the ids
-// that are certainly deleted or hidden. Without such a query, every id that still has a row is returned.
+// MayBeShown returns the ids that shoppers may see in one store and language. It leaves out the ids that are certainly deleted
+// or hidden. If shown.sql has no query for the given kind, MayBeShown returns every id that still has a row.
 func MayBeShown(ctx context.Context, s *sql.Snapshot, kind event.Kind, view transforms.View, ids []int64) (shown []Shown, err error) {
 	if name := "shown/" + string(kind); slices.Contains(Queries.Names(sql.Statement), name) {
 		err = s.LookUp(ctx, func(r *sql.Reads) { collect(r, &shown, name, ids, view.Store.Path, view.Tried()) })

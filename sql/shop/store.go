@@ -22,7 +22,7 @@ func ReadStores(ctx context.Context, s *sql.Snapshot) (rows transforms.StoreRows
 	return rows, err
 }
 
-// ReadCatalogs reads the descriptions of catalogs. Their other fields are in transforms.Store.
+// ReadCatalogs reads only the catalogs' descriptions, because each transforms.Store already has the rest of its catalogs' data.
 func ReadCatalogs(ctx context.Context, s *sql.Snapshot, stores []transforms.Store, ids []int64) ([]transforms.DescriptionRow, error) {
 	return sql.Rows[transforms.DescriptionRow](ctx, s, query("catalog/descriptions"), ids, languagesOf(stores...))
 }

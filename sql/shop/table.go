@@ -21,8 +21,9 @@ type Table struct {
 	// Details lists columns that appear in few dependents. If only these columns change, the change is reported as "<table>.details",
 	// so that fewer dependents are rebuilt.
 	Details []string
-	// Cascades is set if deleting a row also deletes the rows that refer to it. Its value is the row's Subject in Reports. Such a
-	// delete leaves no way to find the affected documents, so if capture missed it, the sweep rebuilds every store.
+	// Cascades is set if deleting a row also deletes the rows that refer to it. It is the Subject of the Report whose Key
+	// identifies the deleted row. The affected documents cannot be found after such a delete. So if capture missed the delete,
+	// the sweep rebuilds every store.
 	Cascades Subject
 	// Small is set if the table has few rows in most shops. The sweep scans such tables often, and at each `tidelta wait`.
 	Small bool
@@ -98,7 +99,7 @@ func TableNames() (names []string) {
 }
 
 // DeltaTable is a table in which the shop reports changes. Each of tidelta's statements touches only one delta table, so that
-// tidelta never keeps one locked while it waits for the other.
+// tidelta never keeps locks in one delta table while it waits for a lock in the other.
 type DeltaTable struct {
 	Name, Column string
 	Subject      Subject

@@ -2,8 +2,9 @@ package shop
 
 import "slices"
 
-// Tables lists every table that documents are built from, and is the source of docs/reference/tables.md. If a row relates two
-// ids, as in CATENTREL, a change to the row reports only one id. The other id is rebuilt as a dependent.
+// Tables lists every table that documents are built from, and is the source of docs/reference/tables.md.
+// If a row relates two ids, as in CATENTREL, only one id is reported when the row changes. The other id's document is
+// rebuilt as a dependent.
 var Tables = slices.Concat(catalogTables, storefrontTables, contractTables)
 
 var (

@@ -2,7 +2,8 @@ package shop
 
 import "slices"
 
-// contractTables are all Small, so that the sweep scans them often: Commerce writes no delta rows for them.
+// contractTables define contracts. Commerce writes no delta rows for them, so all are marked Small, which makes the sweep
+// scan them often.
 var contractTables = optionalAndSmall(slices.Concat(termTables, filterTables, ruleTables))
 
 func optionalAndSmall(tables []Table) []Table {
@@ -83,8 +84,8 @@ var filterTables = []Table{
 	},
 }
 
-// ruleTables define price rules. A change to a rule reports only the contracts that use the rule directly. To find the other
-// effects, on products and on rules that nest this rule, the poller watches a digest of all price rules.
+// ruleTables define price rules. When a rule changes, only the contracts that use it directly are reported. The change can also
+// affect products, and rules that include the changed rule. To catch those effects, the poller watches a hash of all price rules.
 var ruleTables = []Table{
 	{
 		Name: "pricerule", Reports: []Report{{"price_rule", "pricerule_id"}},

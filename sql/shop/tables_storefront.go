@@ -11,7 +11,7 @@ func pageObject(objectType string) string {
 	return `CASE WHEN objecttype = '` + objectType + `' THEN ` + idIn("object_id") + ` END`
 }
 
-// storefrontTables are read only for URLs, synonyms and locations.
+// storefrontTables lists the tables that tidelta needs only for URLs, synonyms and store locations.
 var storefrontTables = []Table{
 	{
 		Name: "storeentds", Optional: true, Small: true, Reports: []Report{{"store_pages", "storeent_id"}},

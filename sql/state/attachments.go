@@ -31,8 +31,8 @@ type Asset struct {
 	Last   AssetOutcome
 	// Revision counts the outcomes recorded for the asset. It is 0 if the asset was never read.
 	Revision int64
-	// AnnouncedUnder is nil until events have been published to reindex the asset's entries with its current text.
-	// After that, it is the earliest TakenAt of the attachment events that led to such reindexing.
+	// AnnouncedUnder prevents needless reindexing of the entries that use this asset. When an attachment event causes them to be
+	// queued for reindexing, the event's TakenAt is saved here; the earliest time wins. A new text or location resets it to nil.
 	AnnouncedUnder *time.Time
 }
 
@@ -60,12 +60,14 @@ func EntriesOfAsset(ctx context.Context, db *sql.DB, id int64) ([]int64, error) 
 	return sql.Values[int64](ctx, db, query("attachment/entries"), id)
 }
 
-// NoteAnnounced records that events were published to reindex an asset's entries. It does nothing if the revision is outdated.
+// NoteAnnounced records that the entries that use an asset have been queued for reindexing.
+// It does nothing if the asset's Revision no longer equals `revision`, which means that a newer outcome has been recorded.
 func NoteAnnounced(ctx context.Context, db *sql.DB, id, revision int64, takenAt time.Time) error {
 	return db.Do(ctx, query("attachment/announced"), id, revision, takenAt)
 }
 
-// NoteUnreadAsset adds an unreadable attachment to the runs' reports. A run may already have ended, since none waits for attachments.
+// NoteUnreadAsset adds a note about an unreadable asset to the report of each given run.
+// It does so even if the run has ended, because runs do not wait for attachments to be read.
 func NoteUnreadAsset(ctx context.Context, db *sql.DB, runs []string, o AssetOutcome) error {
 	return db.Do(ctx, query("attachment/note"), runs, CodeUnreadAttachment, StageOf(event.Attachment), o.Name, o.Failure+": "+o.Cause)
 }
@@ -97,7 +99,8 @@ func StoreText(ctx context.Context, db *sql.DB, key, text string) error {
 	return db.Do(ctx, query("attachment/store_text"), key, []byte(text))
 }
 
-// SweepAttachments deletes unused outcomes and texts of attachments. Each expires between grace/2 and grace after its last use.
+// SweepAttachments deletes the stored AssetOutcomes and extracted texts that are no longer used.
+// Each is kept after its last use for at least half of the `grace` period, and expires by the end of that period.
 func SweepAttachments(ctx context.Context, db *sql.DB, grace time.Duration) error {
 	if err := db.Do(ctx, query("attachment/sweep_outcomes"), grace); err != nil {
 		return err

@@ -14,7 +14,7 @@ const (
 	Poller     Loop = "poller"
 	Sweep      Loop = "sweep" // sweeps the small tables
 	Supervisor Loop = "supervisor"
-	Braking    Loop = "brake"  // reviews the held stores
+	Braking    Loop = "brake"  // checks whether the brake can release the stores that it holds
 	Runner     Loop = "runner" // carries out the queued runs
 )
 

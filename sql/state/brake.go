@@ -56,7 +56,7 @@ func WithheldAmong(ctx context.Context, db *sql.DB, kind event.Kind, ids []int64
 }
 
 // AwaitsRelease reports whether the brake has withheld an id in some store, and no later change has written the id's
-// documents there. The ledger shows this: a withheld write leaves the id unconfirmed, and a later write confirms it.
+// documents in that store. It checks the ledger's `confirmed` column: a withheld write leaves it false, and a later write sets it.
 func AwaitsRelease(ctx context.Context, db *sql.DB, thing Thing) (bool, error) {
 	return sql.Value[bool](ctx, db, query("brake/awaits_release"), thing.Kind, thing.ID)
 }
@@ -75,7 +75,8 @@ type BrakeStanding struct {
 	ReleasedAt *time.Time // when the brake last released any store
 }
 
-// ReleasedSince reports whether the brake has released a store since the earlier reading. A release refills the outbox.
+// ReleasedSince reports whether the brake has released a store since `earlier` was read.
+// If so, the outbox may have new work, because a release puts the store's withheld ids back there.
 func (s BrakeStanding) ReleasedSince(earlier BrakeStanding) bool {
 	return s.ReleasedAt != nil && (earlier.ReleasedAt == nil || !s.ReleasedAt.Equal(*earlier.ReleasedAt))
 }
@@ -97,8 +98,9 @@ func (store NotHeld) Error() string {
 	return fmt.Sprintf("the brake does not hold store %d, so no store was released", int64(store))
 }
 
-// ForceHeld queues a forced rebuild of the named held stores, or of all held stores if none is named. A rebuild also picks up
-// unreported changes. The stores stay held until the aliases are swapped, so cancelling the rebuild changes nothing.
+// ForceHeld queues a forced rebuild of the held stores in `named`, or of all held stores if `named` is empty. It rebuilds them so
+// that changes that nobody reported are indexed too. The stores stay held until the aliases are swapped, so cancelling the
+// rebuild changes nothing.
 func ForceHeld(ctx context.Context, db *sql.DB, named []int64) (stores []int64, err error) {
 	holds, err := Holds(ctx, db)
 	if err != nil {
@@ -117,7 +119,7 @@ func ForceHeld(ctx context.Context, db *sql.DB, named []int64) (stores []int64, 
 	if len(stores) == 0 {
 		return nil, nil
 	}
-	// The run is marked Automatic so that it does not fail if another indexer owns an alias.
+	// Mark the run Automatic, because a manual run would fail if an indexer other than tidelta owns one of the aliases.
 	_, err = RequestRun(ctx, db, RunRequest{Operation: Rebuild, Stores: stores, Reason: "`resume --force` released the brake", Automatic: true, Force: true})
 	return stores, err
 }

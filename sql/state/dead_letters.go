@@ -91,7 +91,8 @@ func BuryRecord(ctx context.Context, db *sql.DB, place string, value []byte, rea
 const (
 	// reasonLength caps the length of a dead letter's reason, because the reason is logged and may quote a large Kafka record.
 	reasonLength = 1000
-	// keptRecordBytes is how much of a bad record is stored. Only a compressed record can exceed it, at Kafka's default size limit.
+	// keptRecordBytes caps the stored part of a bad Kafka record. With Kafka's default size limit, a record can be
+	// larger than this only if it was compressed.
 	keptRecordBytes = 1 << 20
 )
 
@@ -117,8 +118,8 @@ func DeadAmong(ctx context.Context, db *sql.DB, kind event.Kind, ids []int64) ([
 	return sql.Values[int64](ctx, db, query("dead/among"), kind, ids)
 }
 
-// ClearDeadLetters removes the dead letters of ids that a batch has written. A dead letter stays if this batch (see ticket) or
-// a later one recorded it, or if the id's dependents have yet to be found.
+// ClearDeadLetters removes the dead letters of ids that the batch with this ticket has written. A dead letter stays if
+// the same batch or a later one recorded it, or if the id's dependents have not been found yet.
 func ClearDeadLetters(ctx context.Context, db *sql.DB, kind event.Kind, ticket int64, ids []int64) error {
 	return db.Do(ctx, query("dead/clear"), kind, ids, ticket)
 }

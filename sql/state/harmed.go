@@ -14,7 +14,8 @@ const harmMemory = 12 * time.Hour
 type Harmed struct {
 	ID     int64
 	Before []byte // the fields that the brake compares, as they were before the harm
-	// Intact is set if the entry had a valid price in Before. Only an intact record may replace an earlier one for the entry.
+	// Intact is set if the entry had a valid price in Before. If the entry was harmed earlier too, NoteHarmed
+	// replaces the stored Before only if Intact is set, so that damaged fields never overwrite good ones.
 	Intact bool `db:"-"`
 }
 
@@ -35,7 +36,8 @@ func CountHarmed(ctx context.Context, db *sql.DB, key AliasKey, after time.Time,
 	return sql.Value[int64](ctx, db, query("harmed/count"), key.Store, key.Kind, after, limit)
 }
 
-// SampleHarmed returns the harm records of the given ids, plus a pseudo-random fraction (share) of all the alias's harm records.
+// SampleHarmed returns the Harmed records of the given ids, plus a pseudo-random sample of all the alias's Harmed records.
+// The share parameter is the fraction to sample, from 0 to 1.
 func SampleHarmed(ctx context.Context, db *sql.DB, key AliasKey, ids []int64, share float64) ([]Harmed, error) {
 	return sql.Rows[Harmed](ctx, db, query("harmed/sample"), key.Store, key.Kind, ids, share)
 }
@@ -66,7 +68,8 @@ func AskForWeighing(ctx context.Context, db *sql.DB, store int64) error {
 	return db.Do(ctx, query("harmed/ask"), store)
 }
 
-// HarmedShares lists the stores that have some harm or are waiting to be measured, the most harmed first.
+// HarmedShares returns the HarmedShare of each store that has harmed entries, or that the brake has yet to measure.
+// The largest share comes first.
 func HarmedShares(ctx context.Context, db *sql.DB) ([]HarmedShare, error) {
 	return sql.Rows[HarmedShare](ctx, db, query("harmed/shares"))
 }

@@ -34,7 +34,7 @@ type Step string
 
 const (
 	Published Step = "published" // the poller has published the id
-	Indexed   Step = "indexed"   // a consumer has indexed the id, whether reported or a dependent
+	Indexed   Step = "indexed"   // a consumer has indexed the id; dependents count too
 )
 
 // Route is the key by which throughput is counted: a pipeline step, an index type and a lane.
@@ -65,7 +65,7 @@ func TrimHistory(ctx context.Context, db *sql.DB, rows int, age, flowAge time.Du
 	return db.Do(ctx, query("history/trim"), rows, age, flowAge)
 }
 
-// RecentHistory returns the latest history rows, newest first. It leaves out the events for dependents.
+// RecentHistory returns the latest history rows, newest first. It omits events that only rebuild dependents.
 func RecentHistory(ctx context.Context, db *sql.DB, limit int) ([]HistoryRow, error) {
 	return sql.Rows[HistoryRow](ctx, db, query("history/recent"), limit)
 }
@@ -86,7 +86,8 @@ type LatencyPoint struct {
 	Max    float64    `json:"max_ms"`
 }
 
-// Latencies splits the last `window` into intervals of `step`. It returns a point per lane and interval with events, oldest first.
+// Latencies returns a point for each lane and time interval, oldest first. It omits intervals in which the lane had no events.
+// `window` says how far back to look, and `step` is the length of an interval.
 func Latencies(ctx context.Context, db *sql.DB, window, step time.Duration) ([]LatencyPoint, error) {
 	return sql.Rows[LatencyPoint](ctx, db, query("history/latencies"), window, step)
 }
@@ -98,12 +99,14 @@ type Rate struct {
 	Documents float64 `json:"documents_per_second"`
 }
 
-// Rates returns each Route's average throughput, omitting idle Routes. window ends now, and must not exceed history.FlowAge.
+// Rates returns each Route's average throughput, omitting idle Routes.
+// `window` says how far back to look. It must not exceed history.FlowAge, because older counts are deleted.
 func Rates(ctx context.Context, db *sql.DB, window time.Duration) ([]Rate, error) {
 	return sql.Rows[Rate](ctx, db, query("history/rates"), window)
 }
 
-// Drained returns the last time when the poller had no work, or nil if unknown. If `at` is later, it is stored and returned.
+// Drained returns the latest recorded time at which the poller had no work, or nil if none is recorded.
+// It first records `at` as that time, unless `at` is nil or a later time is already recorded.
 func Drained(ctx context.Context, db *sql.DB, at *time.Time) (*time.Time, error) {
 	return sql.Value[*time.Time](ctx, db, query("history/drained"), at)
 }

@@ -88,7 +88,8 @@ func SetPaused(ctx context.Context, db *sql.DB, paused bool) error {
 	return db.Do(ctx, query("installation/pause"), paused)
 }
 
-// RaiseStamp raises the restore marker to max(floor, latest ticket). It returns ErrNotFound if the marker is already that high.
+// RaiseStamp raises the stamp, a rising number that is used to detect a database restore, to max(floor, latest ticket).
+// It returns ErrNotFound if the stamp is already that high.
 func RaiseStamp(ctx context.Context, db *sql.DB, floor int64) (int64, error) {
 	return sql.Value[int64](ctx, db, query("installation/stamp"), floor)
 }
@@ -110,7 +111,8 @@ func RecordTopics(ctx context.Context, db *sql.DB, ids map[string]string) error 
 	return db.Do(ctx, query("installation/record_topics"), ids)
 }
 
-// OptionalParts returns what SetOptionalParts has recorded. known is false if it has never been called.
+// OptionalParts lists the optional Commerce tables and columns that the indexes are built from.
+// The result `known` is false if SetOptionalParts has never been called.
 func OptionalParts(ctx context.Context, db *sql.DB) (parts []string, known bool, err error) {
 	parts, err = sql.Value[[]string](ctx, db, query("installation/optional_parts"))
 	return parts, parts != nil, err

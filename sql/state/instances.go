@@ -35,9 +35,10 @@ const BeatLasts = 15 * time.Second
 // Presence is the part of a heartbeat that says which clusters the instance is connected to.
 type Presence struct {
 	Clusters
-	// While Running is false, the heartbeat is stored only if the instance's clusters are the installation's.
+	// Running is false while the instance is starting. Its heartbeat is then stored only if Clusters matches the clusters
+	// recorded for the installation.
 	Running bool
-	// If Moves is true, these clusters become the installation's, unless another running instance uses different clusters.
+	// If Moves is true, Beat switches the installation to Clusters, unless another running instance uses different clusters.
 	Moves bool
 }
 
@@ -46,7 +47,8 @@ func Beat(ctx context.Context, db *sql.DB, i Instance, p Presence) (Clusters, er
 	var reads sql.Reads
 	var ids []string
 	var installation []Installation
-	// The lock serialises heartbeats with a switch to other clusters, so whichever comes later sees the other.
+	// Lock the installation's row, so that heartbeats run one at a time. Otherwise one instance could switch the
+	// installation to new clusters while another joins on the old ones, and neither would notice the other.
 	sql.CollectValues(&reads, &ids, query("installation/lock"))
 	sql.CollectValues(&reads, &ids, query("installation/move"), i.ID, p.EngineCluster, p.KafkaCluster, p.Moves)
 	sql.CollectValues(&reads, &ids, query("instance/beat"), i.ID, i.Version, i.Roles, i.Troubles, i.Servers, p.EngineCluster, p.KafkaCluster, p.Running)

@@ -17,16 +17,16 @@ import (
 //   - A batch claims its ids before it sends or skips them, and a claim fails if a higher ticket has claimed the id.
 //     Suppose a price changes from A to B and back. The batch that sees A again sends nothing, but its claim stops a slower
 //     batch from writing B.
-//   - If a claim fails, the batch reads the id again, unless the batch with the higher ticket has confirmed its writes. That
-//     batch may yet fail, and the `wait` command must not return before the documents are searchable.
-//   - A batch confirms its writes only after it has refreshed the index and announced them on Kafka. So after a crash, both
-//     steps are repeated.
-//   - Redone batches, repairs and operators' commands ignore the digests and always write. They repair damage that the
-//     ledger cannot see.
+//   - If a claim fails, the batch reads the id again, unless the newer batch has confirmed its writes. Until then, the
+//     newer batch may fail, and the `wait` command must not return before the documents are searchable.
+//   - A batch confirms its writes only after it has refreshed the index and announced the writes on Kafka. So if the batch
+//     crashes earlier, its retry does not skip the refresh or the announcement.
+//   - Repairs, operators' commands and batches that are run again ignore the digests and always write. They fix damage that
+//     the ledger cannot see.
 //   - The table is unlogged, so a database crash empties it. After that, only tickets issued since the crash may claim.
 //     Otherwise an old batch could win because a newer claim was erased. An empty ledger costs one extra write per document.
-//   - An index gets a new LedgerKey when it is restored, brought back by a rollback or marked as stale. It may then have
-//     documents that the ledger does not know about.
+//   - An index gets a new LedgerKey when it is restored, brought back by a rollback or marked as stale. The new key discards
+//     the old digests, because the index may now have documents that the ledger does not know about.
 //   - Even if an id is skipped, its dependents are rebuilt. In the example above, they may have been built while the price was B.
 
 // Digest is a hash of a document's _id and content.
@@ -111,8 +111,8 @@ func MakeClaims(ctx context.Context, db *sql.DB, ticket int64, claims []*Claim) 
 	for _, row := range won {
 		c := open[ledgerRow{row.Key, row.ID}]
 		c.Outcome, c.Unchanged, c.stored = Won, row.Confirmed, row.Superseded
-		// A database crash empties the ledger. If there has been none since the index was created, an id with no ledger row was
-		// never written.
+		// An id with no ledger row was never written, unless a database crash has emptied the ledger since the index was
+		// created.
 		c.empty = row.Superseded == nil && c.Target.EmptyAt > row.Floor
 		delete(open, ledgerRow{row.Key, row.ID})
 	}

@@ -12,7 +12,7 @@ import (
 	"tidelta/sql"
 )
 
-// NoticeTopic is a group of notices. One part of tidelta raises and clears them.
+// NoticeTopic is the kind of problem that a Notice describes. Each kind is raised and cleared by one part of tidelta.
 type NoticeTopic string
 
 const (
@@ -58,7 +58,8 @@ func KeepNotices(ctx context.Context, db *sql.DB, topic NoticeTopic, keys []stri
 	return db.Do(ctx, query("notice/keep_only"), topic, keys)
 }
 
-// NoteCycles raises a notice for each of cycles. It clears the notices of any other cycles that involve the given categories.
+// NoteCycles raises a notice for each given cycle in the category tree. It clears the notice of any earlier cycle that
+// included one of the given categories and is no longer listed.
 func NoteCycles(ctx context.Context, db *sql.DB, categories []int64, cycles [][]int64) error {
 	var keys []string
 	for _, cycle := range cycles {

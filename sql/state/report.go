@@ -13,7 +13,7 @@ import (
 	"tidelta/sql"
 )
 
-// RunFacts has tidelta's settings and counts of the shop's data. They are recorded when a run starts, for the run's report.
+// RunFacts is what a run records at its start, for its report: the settings of tidelta, and how much data the shop has.
 type RunFacts struct {
 	Settings json.RawMessage  // an object, empty until recorded
 	Totals   map[string]int64 // nil until recorded

@@ -17,8 +17,8 @@ type Operation string
 
 const (
 	Rebuild  Operation = "rebuild"
-	Rollback Operation = "rollback"  // returns to our previous index or, if there is none, to the indexer that we replaced
-	HandBack Operation = "hand-back" // gives the alias back to the other indexer
+	Rollback Operation = "rollback"  // points the alias at tidelta's previous index; with no such index, acts like HandBack
+	HandBack Operation = "hand-back" // gives the alias back to the indexer that the shop used before tidelta
 )
 
 // Phase is how far a run has got. Any phase can safely be restarted after a crash.
@@ -55,7 +55,7 @@ type Run struct {
 	RunRequest
 	Phase       Phase      `json:"phase"`
 	Failure     string     `json:"failure,omitempty"`
-	Total       int64      `json:"total"` // ids to replay
+	Total       int64      `json:"total"` // how many ids the run must index
 	Done        int64      `json:"done"`
 	Documents   int64      `json:"documents"`
 	Failed      int64      `json:"failed"` // records that became dead letters during the run
@@ -69,7 +69,8 @@ func (r Run) Rebuilds(store int64) bool {
 	return r.Operation == Rebuild && (store == 0 || r.Stores == nil || slices.Contains(r.Stores, store))
 }
 
-// IsNeeded reports whether tidelta requested the run itself. A forced run comes from an operator, even if it is marked Automatic.
+// IsNeeded reports whether tidelta requested the run because an index needed a rebuild.
+// A forced run does not count, even if it is marked Automatic, because only an operator can force a run.
 func (r Run) IsNeeded() bool { return r.Automatic && !r.Force }
 
 // Command returns the command line that requests such a run.
@@ -113,7 +114,7 @@ func RecentRuns(ctx context.Context, from sql.Reader, limit int) ([]Run, error) 
 	return sql.Rows[Run](ctx, from, query("run/recent"), limit)
 }
 
-// RebuildFailed reports whether the latest run is a failed rebuild. It ignores rollbacks that have not succeeded.
+// RebuildFailed reports whether the latest run is a failed rebuild. A rollback counts as a run only once it has succeeded.
 func RebuildFailed(ctx context.Context, db *sql.DB) (bool, error) {
 	return sql.Value[bool](ctx, db, query("run/rebuild_failed"))
 }
@@ -123,7 +124,8 @@ func UnfinishedRuns(ctx context.Context, from sql.Reader) ([]Run, error) {
 	return sql.Rows[Run](ctx, from, query("run/unfinished"))
 }
 
-// TargetChanges lists changes to tidelta's index records. AdvanceRun applies them in field order, and commits them with the phase.
+// TargetChanges lists changes to the table of indexes that tidelta writes to.
+// AdvanceRun applies them in the order of the fields, in the transaction that changes the run's phase.
 type TargetChanges struct {
 	Forget   []Target
 	SetState []Target
@@ -176,7 +178,7 @@ func endRun(ctx context.Context, db *sql.DB, id string, phase Phase, reason stri
 	return db.Send(ctx, "run/end", &batch)
 }
 
-// SetRunTotal records how many ids a run replays.
+// SetRunTotal records how many ids a run must index.
 func SetRunTotal(ctx context.Context, db *sql.DB, id string, total int64) error {
 	return db.Do(ctx, query("run/set_total"), id, total)
 }

@@ -54,7 +54,8 @@ type Target struct {
 	StaleReason string
 	// LedgerKey identifies the index's rows in the ledger. A new key makes the ledger forget what the index contains.
 	LedgerKey int32
-	// EmptyAt is the latest ticket at the time when the index was new and empty. A later change of LedgerKey resets it to 0.
+	// EmptyAt is the last ticket that had been issued when the index was created empty. The ledger uses it to tell whether an id
+	// with no ledger row was never written to the index. It is reset to 0 if LedgerKey changes later.
 	EmptyAt int64
 }
 

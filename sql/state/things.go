@@ -16,7 +16,7 @@ type Thing struct {
 	Name string     `json:"name"` // a part number or identifier; empty if the row is gone and its name is not on record
 }
 
-// Things finds the entries and categories whose part number or identifier equals name. If id is not nil, it matches that too.
+// Things finds the entries and categories whose part number or identifier equals `name`, or whose id equals a non-nil `id`.
 func Things(ctx context.Context, db *sql.DB, name string, id *int64) ([]Thing, error) {
 	return sql.Rows[Thing](ctx, db, query("history/things"), name, id)
 }

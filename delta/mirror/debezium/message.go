@@ -36,7 +36,8 @@ const (
 	Truncate = "t"
 )
 
-// These are a notification's Message.Subject and Message.Type. A blocking snapshot is an InitialSnapshot too.
+// These are the values of Message.Subject (first group) and Message.Type (second group) in a notification.
+// Debezium also uses InitialSnapshot for what it calls a blocking snapshot.
 const (
 	InitialSnapshot     = "Initial Snapshot"
 	IncrementalSnapshot = "Incremental Snapshot"
@@ -136,7 +137,8 @@ func (s Source) Committed() (at time.Time, zoneKnown bool) {
 	return time.UnixMilli(cmp.Or(s.CommittedAt, s.ChangedAt)), s.Connector != Db2
 }
 
-// Decode parses a record's value, with or without a schema. Set fromConnector if the record's headers or key are Debezium's.
+// Decode parses a record's value, with or without a schema. Pass true for fromConnector if the record's headers or key show
+// that Debezium wrote it. An unrecognised value then gives a SettingError instead of ErrForeign.
 func Decode(value []byte, fromConnector bool) (*Message, error) {
 	if len(value) == 0 {
 		return &Message{}, nil
@@ -165,7 +167,8 @@ func Decode(value []byte, fromConnector bool) (*Message, error) {
 	return nil, ErrForeign
 }
 
-// looksLikeChange reports whether a record has the JSON fields of a row change. Skipping such a record could lose a row.
+// looksLikeChange reports whether a record has the JSON fields of a row change. If such a record cannot be parsed, the mirror
+// must stop, because skipping the record could lose a row.
 func looksLikeChange(value []byte) bool {
 	return bytes.Contains(value, []byte(`"op":`)) && bytes.Contains(value, []byte(`"source":`))
 }

@@ -58,7 +58,8 @@ const (
 	nanoTimestamp = "io.debezium.time.NanoTimestamp"
 )
 
-// Value converts a field to a PostgreSQL column's type. A SettingError blames the connector. Any other error blames the row.
+// Value converts a field to a PostgreSQL column's type. It returns a SettingError if the connector is set up wrongly.
+// Any other error means that this row's value is bad.
 func (m *Message) Value(field string, raw json.RawMessage, columnType string) (Value, error) {
 	if len(raw) == 0 || raw[0] == 'n' {
 		return Value{Null: true}, nil
@@ -156,7 +157,7 @@ func number(text string, quoted bool) (string, error) {
 	return text, nil
 }
 
-// timeUnits converts each schema type's count since 1970 to a time.
+// Debezium can send a time as a number of units since 1970. timeUnits has a converter for each schema type, which sets the unit.
 var timeUnits = map[string]func(int64) time.Time{
 	"io.debezium.time.Timestamp":              time.UnixMilli,
 	"org.apache.kafka.connect.data.Timestamp": time.UnixMilli,

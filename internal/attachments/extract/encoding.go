@@ -13,7 +13,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 )
 
-// The encoding detector takes about a second to read maxExamined bytes.
+// maxExamined limits how many bytes are used to detect the encoding. The detector takes about a second for this many.
 const maxExamined = 8 << 20
 
 // webNames translates encoding names from the detector's spelling to charset.Lookup's.
@@ -27,7 +27,7 @@ func encodingOf(data []byte, declared string) encoding.Encoding {
 		return stated
 	case isMostlyUTF8(data): // the detector below would reject UTF-8 that has a stray byte or very few accents
 		return unicode.UTF8
-	// DetermineEncoding may have guessed UTF-8 or Windows-1252. Any other encoding came from an HTML meta tag.
+	// Trust an encoding from an HTML meta tag. UTF-8 and Windows-1252 are not trusted, since DetermineEncoding also guesses them.
 	case name != "utf-8" && stated != charmap.Windows1252:
 		return stated
 	}

@@ -28,7 +28,8 @@ type Failure struct {
 
 func (f *Failure) Error() string { return string(f.Kind) + ": " + f.Cause }
 
-// Unwrap returns the context's error if the extraction was interrupted. Other errors may quote a password, so they are hidden.
+// Unwrap returns the context's error if the extraction was interrupted. Otherwise it returns nil, because
+// the underlying error may quote a password.
 func (f *Failure) Unwrap() error { return f.err }
 
 // Transient reports whether the failure is temporary, so that the caller should keep the previous text and retry.

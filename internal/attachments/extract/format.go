@@ -107,7 +107,8 @@ func isText(format *mimetype.MIME, data []byte) bool {
 	return isA(format, "text/plain") || bytes.Count(head, []byte{0}) <= len(head)/bytesPerNUL && isMostlyUTF8(head)
 }
 
-// openArchive refuses a ZIP file that declares too large an unpacked size. archive/zip never unpacks more than is declared.
+// openArchive opens a ZIP file, unless the unpacked sizes in its headers exceed the limit.
+// Checking the headers is enough, because archive/zip never unpacks more bytes than they state.
 func (r *reading) openArchive(data []byte) (*zip.Reader, error) {
 	archive, err := zip.NewReader(bytes.NewReader(data), int64(len(data)))
 	// Ignore unsafe file names inside the archive, since nothing is written to disk.
@@ -123,7 +124,8 @@ func (r *reading) openArchive(data []byte) (*zip.Reader, error) {
 	return archive, nil
 }
 
-// TextKey returns the cache key of a file's text. The key includes the MIME type and the use of Tika only if they affect the text.
+// TextKey returns the key under which a file's extracted text is cached. The key also records the declared MIME type, or
+// whether Tika is configured, but only for formats whose text depends on that.
 func (e *Extractor) TextKey(c Content) string {
 	key := fmt.Sprintf("%x %d", c.SHA256, Edition)
 	switch format := mimetype.Detect(c.Data); {

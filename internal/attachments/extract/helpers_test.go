@@ -39,7 +39,7 @@ func newExtractor(t testing.TB, opts Options) *Extractor {
 	must(t, err)
 	e.pdf.runtime = testRuntime()
 	t.Cleanup(func() {
-		// Take all the PDF slots and never release them, so that the idle timer cannot close the pool too.
+		// Acquire the whole semaphore and never release it, so that the idle timer cannot close the pool a second time.
 		must(t, e.pdf.turns.Acquire(context.Background(), pdfsAtOnce))
 		if e.pdf.pool != nil {
 			must(t, e.pdf.pool.Close())

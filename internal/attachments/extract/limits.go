@@ -26,7 +26,7 @@ func (l Limits) withDefaults() (Limits, error) {
 		return l, errors.New("the PDF memory limit is over 4 GiB, the most that WebAssembly can address")
 	}
 	return Limits{
-		FileBytes:      cmp.Or(l.FileBytes, 256<<20),       // a file is read whole into memory
+		FileBytes:      cmp.Or(l.FileBytes, 256<<20),       // bounds memory, since the whole file is loaded at once
 		UnpackedBytes:  cmp.Or(l.UnpackedBytes, 512<<20),   // stops a ZIP bomb
 		PDFMemoryBytes: cmp.Or(l.PDFMemoryBytes, 1<<30),    // enough for the largest file allowed; a 2,415-page manual used 350 MiB
 		TextBytes:      cmp.Or(l.TextBytes, 8<<20),         // the text is copied into every entry that has the file

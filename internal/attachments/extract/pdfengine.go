@@ -28,7 +28,8 @@ type pdfEngine struct {
 	limits  Limits
 	runtime wazero.RuntimeConfig
 
-	// turns has pdfsAtOnce slots. To change pool or idle, either acquire one slot and lock starting, or acquire all the slots.
+	// The semaphore `turns` has pdfsAtOnce slots, one for each PDF being read. To change the fields `pool` and `idle`,
+	// either acquire one slot and lock the mutex `starting`, or acquire all the slots.
 	turns    *semaphore.Weighted
 	starting sync.Mutex
 	pool     pdfium.Pool

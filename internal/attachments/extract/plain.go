@@ -18,8 +18,8 @@ var (
 	markup = regexp.MustCompile(`(?i)</[a-z][a-z0-9]*>|<(!doctype|html|head|body|style|br|p|li|div)\s*/?>|<!doctype html|<[a-z][a-z0-9]*\s+[a-z:-]+=`)
 )
 
-// readTextual reads plain text and HTML. No other parser uses the declared MIME type. Here it gives the character set, and
-// tells whether a fragment such as "Keep <b>dry</b>" is HTML.
+// readTextual reads plain text and HTML. It is the only parser that uses the declared MIME type: to find the character set,
+// and to decide whether a fragment such as "Keep <b>dry</b>" is HTML.
 func readTextual(ctx context.Context, content Content, out *textBuffer) error {
 	const headBytes = 64 << 10 // how much of the file is searched for HTML tags
 	decoder := encodingOf(content.Data, content.MIME).NewDecoder()

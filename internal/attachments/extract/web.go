@@ -54,7 +54,7 @@ func directTransport() *http.Transport {
 		DialContext:         (&net.Dialer{Timeout: connectTimeout}).DialContext,
 		TLSHandshakeTimeout: connectTimeout,
 		IdleConnTimeout:     idleTimeout,
-		// With compression, a GET often returns a different ETag than a HEAD does.
+		// With compression, GET and HEAD often return different ETags, so an unchanged file would look changed.
 		DisableCompression: true,
 	}
 }

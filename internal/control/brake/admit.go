@@ -9,17 +9,19 @@ import (
 )
 
 const (
-	// weighingLifetime is how long a measurement may be reused by batches that read the database after the measurement began. It is
-	// short, because the measurement may have missed their changes.
+	// weighingLifetime is the maximum age of a measurement that began before a batch read the database. Such a measurement may
+	// have missed the batch's changes, so the batch may reuse it only briefly.
 	weighingLifetime = 3 * time.Second
-	// retryLifetime is the same limit for batches that read the database before the measurement began. It is long, so that a batch
-	// that timed out while measuring many stores does not measure them all again on its retry.
+	// retryLifetime is the maximum age of a measurement that began after a batch read the database. The limit is long, so that
+	// a batch that timed out while measuring many stores can reuse those measurements on its retry.
 	retryLifetime = time.Minute
-	// Between measurements, batches may harm only 1/unweighedPart of a store's entries, since a bad load may have just committed.
+	// A store is measured again once batches would harm more than 1/unweighedPart of its entries, because a bad load may have
+	// committed since the last measurement.
 	unweighedPart = 100
 )
 
-// A weighing is the latest measurement of the harm to one store. Batches share it.
+// A weighing is the latest measurement of how many of a store's entries would be harmed: deleted, hidden or left without
+// a price. All batches that write to the store share the measurement.
 type weighing struct {
 	mu    sync.Mutex
 	index string
@@ -34,7 +36,8 @@ func (w *weighing) serves(index string, read time.Time, harmed int64) bool {
 	return w.index == index && (w.began.After(read) && age < retryLifetime || age < weighingLifetime && harmed <= w.room)
 }
 
-// admit measures the whole store, or reuses a recent measurement. It returns a state.Harm if the store is held.
+// admit returns a state.Harm if the brake holds the store. To decide, it measures how many of the store's entries would be
+// harmed, or reuses a recent measurement.
 func (b *Brake) admit(ctx context.Context, serving state.Target, entries int64, read time.Time, harmed int64) error {
 	stored, _ := b.weighings.LoadOrStore(serving.Store, &weighing{})
 	w := stored.(*weighing)

@@ -14,11 +14,11 @@ import (
 // comparedFields are the document fields that the brake compares to detect harm. Of these, a category has only "displayable".
 var comparedFields = []string{"displayable", "identifier.sku.raw", "prices.offer", "relationship.product.id"}
 
-// An appearance is what shoppers see of an entry or category in one store. The zero value stands for one with no document.
+// An appearance is what shoppers see of an entry or category in one store. The zero value means that no document exists.
 type appearance struct {
 	id            int64
 	exists, shown bool
-	// unknown is set if a document cannot be built. That is not harm, since the index keeps the old document.
+	// The unknown flag is set if a document cannot be built. The brake ignores this, since the index keeps the old document.
 	unknown bool
 	sku     string
 	product string             // the id of the item's product

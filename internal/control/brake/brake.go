@@ -32,15 +32,16 @@ type Brake struct {
 	Engine  *search.Client
 	Builder *index.Builder
 
-	sizes     sync.Map // the latest entryCount of each alias
-	weighings sync.Map // the latest *weighing of each store
-	reviews   sync.Map // the lastReview of each store
+	sizes     sync.Map // for each alias, an entryCount: how many entries its index had when last counted
+	weighings sync.Map // for each store, a *weighing: the latest measurement of the harm to the store
+	reviews   sync.Map // for each store, a lastReview: when Review last measured the store, and how long that took
 }
 
 // IsHeld reports whether err says that the brake holds a store.
 func IsHeld(err error) bool { return errors.As(err, new(state.Harm)) }
 
-// Check measures the harm of updating the serving index from the database. If too high, it holds the store and returns state.Harm.
+// Check measures what fraction of a store's entries would be harmed by updating the serving index from the database.
+// If the fraction is too high, Check holds the store and returns a state.Harm as its error.
 func (b *Brake) Check(ctx context.Context, serving state.Target) error {
 	return b.check(ctx, serving, b.inDatabase(serving))
 }
@@ -86,7 +87,8 @@ func (b *Brake) CheckAll(ctx context.Context) error {
 	return err
 }
 
-// Accept forgets the harm to the indexes, after an operator has updated them with --force. The next Review releases their stores.
+// Accept clears the record of harmed entries for the stores whose indexes an operator has updated with --force.
+// The next call of Review releases those stores.
 func (b *Brake) Accept(ctx context.Context, forced []state.Target) error {
 	for _, t := range forced {
 		if isWeighed(t) {

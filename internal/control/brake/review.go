@@ -20,7 +20,8 @@ const (
 var (
 	// heldRest is the pause between reviews of a held store. It is short, so that a corrected store is soon released.
 	heldRest = background.Rest{Factor: 10, Most: longestRest}
-	// harmedRest is the pause between reviews of a store that is harmed but not held. It is longer, since no writes are waiting.
+	// harmedRest is the pause between reviews of a store that has some harmed entries, but too few to be held.
+	// It is longer than heldRest, since no writes are waiting.
 	harmedRest = background.Rest{Factor: 100, Most: longestRest}
 )
 
@@ -29,8 +30,9 @@ type lastReview struct {
 	took  time.Duration
 }
 
-// Review measures each held or harmed store again, and releases those whose harm is within the limit. If asked is true, the
-// `wait` command is waiting, so held stores are measured without the usual pause.
+// Review measures again what fraction of a store's entries would be deleted, hidden or left without a price. It covers the stores
+// that are held or last had such entries, and releases a held store if the fraction is within the limit.
+// `asked` means that the `wait` command is waiting, so held stores are measured without the usual pause.
 func (b *Brake) Review(ctx context.Context, asked bool) error {
 	holds, err := state.Holds(ctx, b.DB)
 	if err != nil {

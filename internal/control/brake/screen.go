@@ -40,8 +40,8 @@ type Writes struct {
 	Serving []state.Target
 }
 
-// Screen checks a batch's writes before they are sent, and holds the store if too many entries would be harmed. It returns the ids
-// that must not be written, and saves them so that they are indexed when the store is released.
+// Screen checks a batch's writes before they are sent, and holds the store if too many entries would be harmed: deleted, hidden
+// or left without a price. It returns the ids that must not be written, and saves them to be indexed when the store is released.
 func (b *Brake) Screen(ctx context.Context, w Writes) (withheld []int64, err error) {
 	weighed, ok := weighedIndex(w.Serving, w.Target.Store)
 	if b.Share == 0 || !ok || index.Of(w.Target.Kind).Braking == index.Unbraked {
@@ -58,7 +58,8 @@ func (b *Brake) Screen(ctx context.Context, w Writes) (withheld []int64, err err
 	if err != nil {
 		return nil, err
 	}
-	if entries < smallestStore { // entries that were harmed recently count too, so a bad load cannot escape by shrinking the store
+	if entries < smallestStore {
+		// Add the recently harmed entries to the store's size. Otherwise a bad load could shrink the store until the brake ignores it.
 		harmed, err := state.CountHarmed(ctx, b.DB, weighed.AliasKey, time.Time{}, smallestStore)
 		if err != nil || entries+harmed < smallestStore {
 			return nil, err
@@ -81,8 +82,9 @@ func (b *Brake) Screen(ctx context.Context, w Writes) (withheld []int64, err err
 	return nil, b.noteHarms(ctx, w.Target, harms)
 }
 
-// areFewTakedowns reports whether a live-lane batch's only harm is a few deletes or hides. Entries harmed in the last minute count
-// too. Such writes would pass even in a held store, so they need not wait for a measurement.
+// areFewTakedowns reports whether a live-lane batch's only harm is a few deletes or hides. Entries harmed in the last minute
+// count toward that limit. Such writes would pass even in a held store, so they need not wait for the brake to measure the
+// harm to the whole store.
 func (b *Brake) areFewTakedowns(ctx context.Context, w Writes, entries int64, harms []harm) (bool, error) {
 	_, lostPrices := splitTakedowns(harms)
 	room := entries/unweighedPart - int64(len(harms))
@@ -130,7 +132,8 @@ func (b *Brake) screenLive(ctx context.Context, w Writes, hold state.Hold) (with
 	if err != nil {
 		return nil, err
 	}
-	// If an entry was reloaded under a new id, withhold the writes of both ids, so that search shows it exactly once.
+	// If an entry was reloaded under a new id, withhold both the old id's delete and the new id's write.
+	// Search then shows the entry exactly once.
 	rekeyed, harms, err := b.splitRekeyed(ctx, w.Target, harms)
 	if err != nil {
 		return nil, err

@@ -35,7 +35,8 @@ func isWellWithin(sample state.Harm, share float64) bool {
 	return !isTooMuch(sample, share-4*math.Sqrt(share*(1-share)/float64(sample.Entries)))
 }
 
-// weigh estimates the harm to a store from a sample. entries is the serving index's number of displayable entries.
+// The weigh method uses a sample to estimate how many of a store's entries would be deleted, hidden or left without a price.
+// `entries` is the number of displayable entries in the serving index.
 func (b *Brake) weigh(ctx context.Context, serving state.Target, entries int64, after entryReader) (state.Harm, error) {
 	harm, share, err := b.weighSample(ctx, serving, entries, after, firstSample)
 	if err == nil && share < 1 && !isWellWithin(harm, b.Share) {
@@ -79,8 +80,8 @@ func (b *Brake) weighSample(ctx context.Context, serving state.Target, entries i
 	return harm, share, err
 }
 
-// undoHarm rewinds the sample's entries to before any harmful writes that the brake recently allowed. Otherwise a bad load that
-// commits in small parts would never reach the brake's limit.
+// undoHarm changes the sample to show entries as they were before the harmful writes that the brake recently allowed, so that
+// this earlier harm is counted too. Otherwise a bad load that commits in small parts would never reach the brake's limit.
 func (s sample) undoHarm(ctx context.Context, harmed []state.Harmed, indexed entryReader) error {
 	for page := range slices.Chunk(harmed, pageSize) {
 		formers := make([]appearance, len(page))
@@ -92,7 +93,8 @@ func (s sample) undoHarm(ctx context.Context, harmed []state.Harmed, indexed ent
 			return err
 		}
 		for i, former := range formers {
-			// The sample has only displayable entries, so add the deleted and hidden ones. Rewind a sampled entry if it is still harmed.
+			// Deleted and hidden entries cannot have been sampled, so add them in their former state. If a sampled entry is still
+			// harmed, replace it with its former state.
 			_, sampled := s[former.key()]
 			if !presents[i].shown || sampled && damageTo(former, presents[i]) != unharmed {
 				s[former.key()] = former

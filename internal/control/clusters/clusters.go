@@ -1,10 +1,10 @@
 // Package clusters keeps an installation on one engine cluster and one Kafka cluster. A cluster is known by its id, so
 // any of its addresses will do.
 //
-//	survey.go    asks each address in the settings for its cluster
-//	clusters.go  compares the answers with the installation's record
+//	survey.go    asks each configured address which cluster it belongs to
+//	clusters.go  compares the answers with the cluster ids recorded in the database
 //	rivals.go    finds out whether instances are alive on other clusters
-//	member.go    admits an instance, moves the installation, and stops an instance that is on another cluster
+//	member.go    lets an instance join, switches the installation to new clusters, and stops an instance on the wrong one
 package clusters
 
 import (
@@ -35,8 +35,8 @@ type Mismatch struct {
 	Mixed bool
 
 	survey survey
-	// lacksOurs is set if our indexes or topics are missing from the cluster, although its id shows no mismatch. Ids then prove
-	// nothing, so every other instance is assumed to be on a different cluster.
+	// lacksOurs is set if our indexes or topics are missing from the cluster, although the cluster's id shows no mismatch.
+	// Ids then cannot tell clusters apart, so every other instance is assumed to be on a different cluster.
 	lacksOurs bool
 	// proof is how long another instance must keep sending heartbeats before it counts as alive.
 	proof time.Duration
@@ -83,8 +83,8 @@ func (s Servers) Confirm(ctx context.Context) error {
 	return cmp.Or(v.kafka.unreachable(), s.compare(ctx, v))
 }
 
-// Await waits for a Mismatch to go away, since another process may be moving the installation. It returns the Mismatch if
-// instances are still alive on other clusters, or if ctx ends. It ignores other errors.
+// Await waits for a Mismatch to go away, since another process may be switching the installation to new clusters.
+// It returns the Mismatch if instances are still alive on other clusters, or if ctx ends. It ignores other errors.
 func (s Servers) Await(ctx context.Context) error {
 	var watch rivalWatch
 	var mismatch *Mismatch

@@ -14,8 +14,8 @@ import (
 	"tidelta/sql/state"
 )
 
-// After a heartbeat, an instance may assume for this long that the installation's clusters are unchanged. That is safe because
-// a switch to other clusters waits for the heartbeat to expire, which takes longer.
+// lease is how long after a heartbeat an instance may assume that the installation still uses the same clusters. It is shorter
+// than a heartbeat's lifetime, and another instance must wait for the heartbeat to expire before it switches clusters.
 const lease = state.BeatLasts * 2 / 3
 
 const beatSurveyTimeout = 2 * time.Second
@@ -33,9 +33,9 @@ type Member struct {
 	Servers
 	ID string
 
-	seen   state.Clusters // the cluster ids that the configured addresses last gave
-	moving bool           // true if the installation may switch to the clusters in seen
-	marked bool           // true once the current Mismatch has caused a request for a rebuild
+	seen   state.Clusters // the latest cluster ids read from the configured engine and Kafka addresses
+	moving bool           // true if Admit allowed this instance to switch the installation to the clusters in m.seen
+	marked bool           // true if markStale has requested a rebuild since the last successful heartbeat
 	rivals rivalWatch
 
 	standing atomic.Pointer[standing]
@@ -79,7 +79,8 @@ func (m *Member) Admit(ctx context.Context) error {
 	return err
 }
 
-// unconfirmed fails if an address did not answer. A move is then unsafe, since that address may belong to the old cluster.
+// unconfirmed returns an error if a configured address did not answer. Switching the installation to a new cluster is then
+// unsafe, since that address may still belong to the old cluster.
 func (m *Mismatch) unconfirmed() error {
 	if m.survey.failure == nil {
 		return nil
@@ -99,8 +100,9 @@ func (m *Member) Join(ctx context.Context, me state.Instance) error {
 	return m.beat(ctx, me, presence, errors.New("another instance has just started on other clusters"))
 }
 
-// RecordTopics stores the topics' ids, but only if this instance has just moved the installation. Without them, the next instance
-// would reject the new Kafka cluster. At other times the leader stores the ids, after comparing them to detect a deleted topic.
+// RecordTopics stores the Kafka topics' ids, but only if this instance has just switched the installation to new clusters.
+// Without the new ids, the next instance to start would reject the new Kafka cluster. At other times only the leader stores
+// the ids, because it must first compare them with the stored ones to detect a deleted topic.
 func (m *Member) RecordTopics(ctx context.Context, ids map[string]string) error {
 	if !m.moving {
 		return nil
@@ -108,8 +110,8 @@ func (m *Member) RecordTopics(ctx context.Context, ids map[string]string) error 
 	return state.RecordTopics(ctx, m.DB, ids)
 }
 
-// Beat records a heartbeat. If the instance's settings lead to a cluster other than the recorded one, the instance stops its
-// work. If every instance sees the same new cluster, the old cluster was replaced, so the new one is recorded.
+// Beat records a heartbeat. If the instance is connected to a cluster that is not in `recorded`, the instance stops working.
+// If every instance sees the same new cluster, Beat concludes that the old cluster was replaced, and records the new one.
 func (m *Member) Beat(ctx context.Context, me state.Instance, recorded state.Clusters) error {
 	v := m.survey(ctx, beatSurveyTimeout)
 	mismatch := v.against(recorded)
@@ -118,7 +120,7 @@ func (m *Member) Beat(ctx context.Context, me state.Instance, recorded state.Clu
 	presence := state.Presence{Clusters: m.seen, Running: true}
 	if mismatch == nil {
 		err := m.beat(ctx, me, presence, errMoved)
-		if errors.Is(err, errMoved) { // the installation has moved, and this instance cannot confirm that it uses the new clusters
+		if errors.Is(err, errMoved) { // the installation has switched clusters, and this instance may still be using the old ones
 			return m.refuse(err)
 		}
 		return err
@@ -146,7 +148,8 @@ func (m *Member) Beat(ctx context.Context, me state.Instance, recorded state.Clu
 	return m.beat(ctx, me, presence, refusal)
 }
 
-// The beat method renews the lease. It returns notJoined if the recorded clusters differ from presence.Clusters.
+// The beat method saves a heartbeat, and allows the instance's database calls. If the clusters recorded in the database differ
+// from presence.Clusters, it returns the error `notJoined` instead of allowing them.
 func (m *Member) beat(ctx context.Context, me state.Instance, presence state.Presence, notJoined error) error {
 	began := time.Now()
 	recorded, err := state.Beat(ctx, m.DB, me, presence)
@@ -188,7 +191,7 @@ func (m *Member) guard(ctx context.Context, conn sql.Reader) error {
 	return err
 }
 
-// strayed is a Mismatch found while the instance runs. Its Server method makes retry.Tracker log the error only once.
+// A strayed error is a Mismatch found after the instance has started. It has a Server method so that retry.Tracker logs it once.
 type strayed struct{ *Mismatch }
 
 func (s strayed) Server() string { return s.survey.server }

@@ -13,8 +13,8 @@ import (
 	"tidelta/sql/state"
 )
 
-// The admitted function returns a Member as Admit would leave it if the database had no cluster recorded yet.
-// Each Member gets its own connection pool.
+// The admitted function returns a Member that is ready to call Join, without running Member.Admit.
+// Each Member gets its own connection pool and its own engine cluster id.
 func admitted(t *testing.T, database *testbed.Database, id string) *Member {
 	db, err := sql.Open(t.Context(), sql.Config{URL: database.URL})
 	testbed.Must(t, err)
@@ -58,7 +58,8 @@ func TestAnInstanceThatSleptThroughAMoveCannotUseTheDatabase(t *testing.T) {
 	testbed.Must(t, join(t, sleeper))
 	database.Exec("UPDATE tidelta.instance SET seen_at = seen_at - $1::interval", state.BeatLasts)
 	sleeper.standing.Load().lastBeat = time.Now().Add(-state.BeatLasts)
-	testbed.Must(t, state.SetPaused(t.Context(), sleeper.DB, false)) // the lease has expired, but the write succeeds until the move
+	// The sleeper's heartbeat has expired, but it may still write until another instance switches the installation's clusters.
+	testbed.Must(t, state.SetPaused(t.Context(), sleeper.DB, false))
 
 	mover.moving = true
 	testbed.Must(t, join(t, mover))

@@ -8,15 +8,16 @@ import (
 	"tidelta/sql/state"
 )
 
-// An instance on another cluster counts as alive once it has sent heartbeats for proofOfLife. That is two heartbeats: time for the
-// instance to notice if its own cluster has been replaced too.
+// proofOfLife is how long an instance that uses another cluster must keep sending heartbeats before it counts as alive.
+// It lasts two heartbeats, which gives that instance time to notice if its own cluster has been replaced too.
 const proofOfLife = 6 * time.Second
 
-// proofOfTopics replaces proofOfLife if our Kafka has none of tidelta's topics. The topics may simply have been deleted. The other
-// instances then need a leader to record new ones: 10 s for the election, and 20 s for the leader's request to Kafka.
+// proofOfTopics is used instead of proofOfLife if this instance's Kafka has none of tidelta's topics. The cluster may be the right
+// one, with its topics deleted. The other instances then need time to elect a leader (10 s), and the leader needs time to ask
+// Kafka for the new topics and record them (20 s).
 const proofOfTopics = 30 * time.Second
 
-// A verdict says whether any instance on other clusters is still alive.
+// A verdict says whether any tidelta instance that uses a different Kafka or engine cluster is still alive.
 type verdict int
 
 const (

@@ -50,7 +50,7 @@ type Config struct {
 	Sweep    bool // whether the sweep covers the large tables; it always covers the small ones
 	HealRate int  // 0 turns healing off
 	HealRest time.Duration
-	Brake    float64 // the largest fraction of a store's entries that a load may harm; 0 turns the brake off
+	Brake    float64 // the fraction of a store's entries that a data load may hide or leave without a price; 0 turns the brake off
 
 	Attachments extract.Options
 }
@@ -182,7 +182,8 @@ func (i *Instance) runRoles(ctx context.Context) error {
 	if err == nil {
 		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), farewellTimeout)
 		defer cancel()
-		// If this update of the restore marker fails, a database restore to just before the shutdown could go unnoticed.
+		// Update the stamp, the number that reveals a restore from backup. If that fails, a later restore of the database to
+		// just before this shutdown could go unnoticed.
 		_ = supervisor.Stamp(ctx)
 	}
 	return err

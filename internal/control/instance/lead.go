@@ -23,7 +23,7 @@ import (
 	"tidelta/sql/state"
 )
 
-// tidyInterval can be long, since cleaning up expired rows is not urgent.
+// tidyInterval is the pause between clean-ups of expired rows, which are not urgent.
 const tidyInterval = time.Minute
 
 // Verifier returns a verify.Verifier that lets pending changes be indexed before it reports a document as wrong.

@@ -19,8 +19,8 @@ const (
 	answerTimeout = 5 * time.Second
 )
 
-// Lead calls work whenever this instance becomes the leader, and cancels work's context when it loses the lead. Lead returns when
-// ctx ends or work fails fatally. There can briefly be two leaders, so work must be safe to run twice at once.
+// Lead calls work() whenever this instance becomes the leader, and cancels that call when the instance stops being the leader.
+// Lead returns when ctx ends or work() fails fatally. There can briefly be two leaders, so work() must be safe to run twice at once.
 func Lead(ctx context.Context, db *sql.DB, retries *retry.Tracker, work func(context.Context) error) error {
 	return retry.Poll(ctx, tryInterval/2, func() (bool, error) {
 		lock, err := win(ctx, db, retries)

@@ -17,7 +17,8 @@ type Schedule struct {
 	bells sync.Map // maps each state.Loop to its background.Bell
 }
 
-// Job returns a job that calls round after each rest. A `tidelta wait` request makes it call round at once, with asked set.
+// Job returns a job that calls the function `round` repeatedly, pausing for `rest` between calls. A `tidelta wait` request
+// ends the pause early, and the argument `asked` is then true.
 func (s *Schedule) Job(loop state.Loop, rest time.Duration, round func(ctx context.Context, asked bool) error) background.Job {
 	var restEnds time.Time
 	turn := func(ctx context.Context) error {
@@ -43,7 +44,7 @@ func (s *Schedule) Wake(loops ...state.Loop) {
 	}
 }
 
-// Bell returns the bell that wakes a loop early.
+// Bell returns the channel that wakes the given loop before its pause is over.
 func (s *Schedule) Bell(loop state.Loop) background.Bell {
 	bell, _ := s.bells.LoadOrStore(loop, background.NewBell())
 	return bell.(background.Bell)

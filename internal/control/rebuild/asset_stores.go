@@ -32,7 +32,8 @@ func (a *AssetAliases) Advice() string {
 	return fmt.Sprintf("point the storefront at `tidelta query` or at each store's own aliases, such as %s, and then remove those", a.Instead)
 }
 
-// FindAssetAliases returns another indexer's aliases of asset stores, or nil. aliases maps the env's aliases to their indexes.
+// FindAssetAliases returns the aliases that another indexer keeps for asset stores, or nil if there are none.
+// The `aliases` argument maps each alias in the env to its indexes.
 func FindAssetAliases(ctx context.Context, db *sql.DB, builder *index.Builder, env string, aliases map[string][]string) (*AssetAliases, error) {
 	var stores []transforms.Store
 	err := db.WithSnapshot(ctx, func(snap *sql.Snapshot) (err error) {

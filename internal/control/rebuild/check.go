@@ -28,8 +28,8 @@ func (s *Supervisor) check(ctx context.Context, run state.Run) error {
 	incoming := v.incoming(run)
 	// The largest indexes take longest to count, so they go first.
 	slices.SortStableFunc(incoming, func(a, b state.Target) int { return cmp.Compare(index.Of(b.Kind).Size, index.Of(a.Kind).Size) })
-	// Once a new index is marked as loaded, consumers write to it and refresh it before they write to the serving index. So the swap
-	// cannot show shoppers older data. Settle, below, waits for the batches that began before the mark.
+	// Mark the new indexes as loaded. From then on, consumers write to and refresh a new index before they write to the serving
+	// index, so the swap cannot show shoppers older data. s.Settle, below, waits for the batches that began before this call.
 	if err := state.SetLoaded(ctx, s.DB, run.ID); err != nil {
 		return err
 	}
@@ -69,7 +69,8 @@ func (s *Supervisor) check(ctx context.Context, run state.Run) error {
 	if err != nil {
 		return err
 	}
-	// Check the new indexes, not the database, which may have been half loaded during the replay and corrected since.
+	// The brake checks the new indexes, not the database. The indexes may have been built while the database was half loaded,
+	// even if the database is complete now.
 	for _, t := range incoming {
 		if serving, ok := v.find(t.AliasKey, state.Serving); ok && !run.Force {
 			if err := s.Brake.CheckSwap(ctx, serving, t); err != nil {
@@ -148,7 +149,8 @@ func (s *Supervisor) countInDatabase(ctx context.Context, t state.Target) (expec
 	return expected, err
 }
 
-// checkAccepted fails a run if the engine refused most of an index's documents. Fewer refusals only become dead letters.
+// checkAccepted fails a run if the engine refused most of an index's documents. If the engine refused fewer, the run continues,
+// and the refused documents stay as dead letters.
 func (s *Supervisor) checkAccepted(ctx context.Context, v overview, run state.Run) error {
 	for _, t := range v.incoming(run) {
 		serving, ok := v.find(t.AliasKey, state.Serving)

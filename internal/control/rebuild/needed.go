@@ -75,7 +75,8 @@ func (s *Supervisor) readNeeds(ctx context.Context, v overview) (needs []need, r
 			customColumns[kind] = columns
 		}
 	}
-	// Reading in one snapshot ensures that a starting run is seen: either it is still queued, or its indexes are registered.
+	// Read the runs and the indexes in one snapshot, or a run that is just starting could be missed and requested twice.
+	// In a snapshot, such a run is either still queued or has already registered its indexes.
 	err = s.DB.WithSnapshot(ctx, func(snap *sql.Snapshot) error {
 		unfinished, err := state.UnfinishedRuns(ctx, snap)
 		if err != nil {
@@ -128,7 +129,8 @@ func (s *Supervisor) needs(v overview, unfinished []state.Run, customColumns map
 		needs[i].kinds = append(needs[i].kinds, key.Kind)
 	}
 	for _, key := range v.keys(nil) {
-		// A queued run will meet the need. A run that has started may not, so whyNeeded checks that run's incoming index instead.
+		// A queued run will build an up-to-date index, so no other run is needed. A run that has started may be building an
+		// outdated index, which whyNeeded detects.
 		add(key, s.whyNeeded(v, key, customColumns), func(run state.Run) bool { return run.Phase == state.Queued })
 	}
 	for _, t := range v.retired(nil) {

@@ -22,7 +22,8 @@ type overview struct {
 	targets []state.Target
 	stores  []transforms.Store
 
-	// stamped names the index that has the copy of the restore marker, and meta is its _meta. checkRestore sets both.
+	// stamped names the index whose _meta stores the engine's copy of the stamp, the number that reveals a database restore.
+	// meta is that index's _meta. checkRestore sets both fields.
 	stamped string
 	meta    search.Meta
 }
@@ -51,7 +52,8 @@ func (s *Supervisor) readEngineAndInstallation(ctx context.Context) (v overview,
 		return v, err
 	}
 	v.Installation, err = state.ReadInstallation(ctx, s.DB, s.Env)
-	// If the URL has switched to another cluster, every index would seem deleted. The heartbeat takes seconds to notice that.
+	// Fail if the engine's URL now leads to another cluster, because every index would seem to have been deleted.
+	// The instance's heartbeat also detects such a switch, but only after some seconds.
 	if err == nil && cluster != "" && cluster != v.EngineCluster {
 		err = &search.Error{Reason: "TIDELTA_SEARCH_URL has come to lead to another cluster"}
 	}
@@ -123,7 +125,8 @@ func (v overview) retired(stores []int64) []state.Target {
 	})
 }
 
-// occupant returns an index that blocks our alias, or "". Either someone else pointed the alias at it, or it has the alias's name.
+// occupant returns the name of an index that keeps tidelta from using the key's alias, or "". That is an index with
+// the same name as the alias, or an index that someone else pointed the alias at.
 func (v overview) occupant(key state.AliasKey) string {
 	alias := v.alias(key)
 	if _, isIndex := v.uuids[alias]; isIndex {

@@ -19,7 +19,8 @@ import (
 // IDPage is how many ids a rebuild reads per query. Paging bounds memory, and keeps each database snapshot short.
 const IDPage = 50_000
 
-// The start phase registers a queued run's indexes. It refuses a run that is bound to fail.
+// The start method begins a queued run, by recording in the database which indexes the run will fill.
+// It refuses a run that is bound to fail.
 func (s *Supervisor) start(ctx context.Context, run state.Run) error {
 	v, err := s.readOverview(ctx)
 	if err != nil {
@@ -40,7 +41,8 @@ func (s *Supervisor) start(ctx context.Context, run state.Run) error {
 		if !rebuilds(run, key) {
 			continue
 		}
-		// An automatic run builds even if another indexer owns the alias. An operator can then verify the index before a take-over.
+		// An automatic run builds its index even if another indexer owns the alias.
+		// An operator can then verify that index before letting tidelta take over the alias.
 		if occupant := v.occupant(key); occupant != "" && !run.Automatic && (!run.TakeOver || occupant == v.alias(key)) {
 			return refusal(v.explainOccupant(key))
 		}
@@ -56,8 +58,8 @@ func (s *Supervisor) start(ctx context.Context, run state.Run) error {
 	return s.advance(ctx, run, state.Preparing, changes)
 }
 
-// The prepare phase creates the indexes, lets the consumers write to them, and only then publishes all ids for the
-// replay. With this order no change is missed: either the replay reads it, or a consumer writes it to the new index.
+// The prepare method creates a run's indexes, and lets the consumers write changes to them. Only then does it publish every
+// id to Kafka for indexing. This order misses no change: the rebuild reads the earlier ones, and consumers write the later ones.
 func (s *Supervisor) prepare(ctx context.Context, run state.Run) error {
 	v, err := s.readOverview(ctx)
 	if err != nil {
@@ -108,7 +110,7 @@ func (s *Supervisor) create(ctx context.Context, v overview, t state.Target) err
 	if err != nil {
 		return err
 	}
-	// Reaching the field limit is not reported here. The first consumer that needs an unmapped field raises that notice.
+	// Ignore whether the mapping has reached its field limit. The first consumer that needs an unmapped field warns of that.
 	if _, err := s.Engine.MapFields(ctx, t.Name, uuids[t.Name], fields); err != nil {
 		return err
 	}

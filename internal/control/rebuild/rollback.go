@@ -8,13 +8,14 @@ import (
 	"tidelta/sql/state"
 )
 
-// startRollback marks the previous indexes as incoming. The check phase then updates them, so shoppers never see old prices.
+// startRollback marks the previous indexes as incoming. The run then brings them up to date before it swaps the aliases,
+// so shoppers never see old prices.
 func (s *Supervisor) startRollback(ctx context.Context, v overview, run state.Run) error {
 	var changes state.TargetChanges
 	for _, key := range v.rollbackKeys(run) {
 		previous, hasPrevious := v.find(key, state.Previous)
 		_, hasForeign := v.find(key, state.Foreign)
-		// A stale index is acceptable here, since the run's check phase repairs it.
+		// Ignore any mark that the previous index needs a rebuild, since the run repairs the index before the alias swap.
 		previous.StaleSince = nil
 		switch {
 		case v.occupant(key) != "" && v.occupant(key) != previous.Name:
@@ -26,7 +27,7 @@ func (s *Supervisor) startRollback(ctx context.Context, v overview, run state.Ru
 			previous.State = state.Incoming
 			changes.Register = append(changes.Register, previous)
 		case hasForeign:
-			// Tag the other indexer's indexes with this run's id, so that handBack can find them.
+			// We took this alias from another indexer. Tag that indexer's indexes with this run's id, so that handBack finds them.
 			changes.Register = append(changes.Register, v.findAll(key, state.Foreign)...)
 		}
 	}
@@ -36,7 +37,8 @@ func (s *Supervisor) startRollback(ctx context.Context, v overview, run state.Ru
 	return s.advance(ctx, run, state.Checking, changes)
 }
 
-// If a rollback names stores, it leaves the shared indexes alone, unless they came from the same run as an index of those stores.
+// rollbackKeys returns the aliases to roll back. A rollback of only some stores skips the indexes that all stores share,
+// unless one run built both the shared indexes and an index of those stores.
 func (v overview) rollbackKeys(run state.Run) []state.AliasKey {
 	keys := v.keys(run.Stores)
 	shared, _ := v.find(keys[0], state.Serving)

@@ -26,7 +26,7 @@ func (s *Supervisor) checkSchema(ctx context.Context) error {
 		return err
 	}
 	if known {
-		// Wait until the other instances' cached lists of tables and columns expire, or they could build the new indexes from those.
+		// Other instances cache the schema. Wait for their caches to expire, so that the rebuild does not use the old schema.
 		if err := retry.Sleep(ctx, sql.ShapeAge); err != nil {
 			return err
 		}

@@ -9,11 +9,12 @@ import (
 	"tidelta/sql/state"
 )
 
-// The stamp, or restore marker, detects a restore of the database. It is a rising number in the database, with a copy
-// in the _meta of the shared index of stores. If the copy is the higher of the two, the database was restored. Tickets
-// cannot serve for this, since they catch up with the clock after a restore.
+// The stamp shows whether the database was restored from a backup. It is a rising number in the database, with a copy
+// in the _meta of the shared store index. If the copy is higher than the database's number, the database was restored.
+// Tickets cannot reveal a restore: they follow the clock, so a restored database soon issues higher tickets again.
 
-// stampedIndex returns the index with the stamp's copy. It tries the alias first, as a restored database may name a deleted index.
+// stampedIndex returns the name of the index that stores the copy of the stamp. It prefers the index behind the alias to the
+// serving index recorded in the database, because a restored database may name an index that has since been deleted.
 func (v overview) stampedIndex() string {
 	key := v.keys([]int64{})[0] // with no stores, keys lists only the shared aliases
 	behind := v.aliases[v.alias(key)]
@@ -46,7 +47,7 @@ func (s *Supervisor) checkRestore(ctx context.Context, v *overview) (err error) 
 	return err
 }
 
-// checkRestoreAlone, unlike a full inspection, works without Kafka and the Commerce tables.
+// checkRestoreAlone checks only whether the database was restored, so it needs neither Kafka nor the Commerce tables.
 func (s *Supervisor) checkRestoreAlone(ctx context.Context) (overview, error) {
 	v, err := s.readEngineAndInstallation(ctx)
 	if err == nil {
@@ -58,7 +59,8 @@ func (s *Supervisor) checkRestoreAlone(ctx context.Context) (overview, error) {
 	return v, err
 }
 
-// copyStamp raises the stamp and its copy, which erases the evidence of a restore. So call checkRestore first.
+// copyStamp raises the stamp in the database, and copies it to the engine.
+// Call checkRestore first: once the two numbers are equal, a restore can no longer be detected.
 func (s *Supervisor) copyStamp(ctx context.Context, v overview) error {
 	if v.stamped == "" {
 		return nil
@@ -74,7 +76,8 @@ func (s *Supervisor) copyStamp(ctx context.Context, v overview) error {
 	return s.Engine.SetMeta(ctx, v.stamped, v.meta)
 }
 
-// Stamp updates the restore marker when an instance stops. A restore to just before the stop can then be detected.
+// Stamp raises the stamp, the number that reveals a database restore, and copies it to the engine.
+// An instance calls Stamp as it stops, so that restoring even a backup from just before the stop is detected.
 func (s *Supervisor) Stamp(ctx context.Context) error {
 	v, err := s.checkRestoreAlone(ctx)
 	if err != nil {

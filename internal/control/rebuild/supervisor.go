@@ -1,10 +1,10 @@
 // Package rebuild replaces indexes with no downtime, and notices when that is needed.
 //
-// A run's state is in the database and each phase can be repeated, so any instance can resume a run. Runs take turns,
-// since one run keeps the engine busy. A rebuild starts writing every change to its new (incoming) indexes, replays all
-// ids, checks the indexes, and moves all their aliases in one request.
+// A run's state is in the database and each phase can be repeated, so any instance can resume a run. Only one run is active
+// at a time, since one is enough to keep the engine busy. A rebuild first has every change written to its new (incoming) indexes
+// too. It then queues all ids for indexing, checks the new indexes, and moves all the aliases to them in one request.
 //
-// The supervisor also notices a deleted topic, a deleted or restored index and a restored database, and rebuilds.
+// The supervisor also requests a rebuild if a topic or an index was deleted, or if an index or the database was restored.
 //
 //	supervisor.go    the jobs
 //	overview.go      the engine's and the database's view of the indexes
@@ -51,7 +51,8 @@ type Supervisor struct {
 
 // Jobs returns the leader's jobs that inspect the indexes and carry out runs. Call it each time the instance takes the lead.
 func (s *Supervisor) Jobs(schedule *leader.Schedule) []background.Job {
-	// No run starts before the check for a database restore, because a swap replaces the index with the evidence.
+	// No run starts until the supervisor has checked whether the database was restored. That check reads the stamp's copy
+	// from an index, and a run could replace that index.
 	var restoreChecked atomic.Bool
 	wakeRunner := schedule.Bell(state.Runner)
 	inspect := func(ctx context.Context, asked bool) error {

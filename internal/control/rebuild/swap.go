@@ -72,11 +72,11 @@ func (s *Supervisor) swap(ctx context.Context, run state.Run) error {
 	if err := s.advance(ctx, run, state.Done, p.TargetChanges); err != nil || !run.Force {
 		return err
 	}
-	_, err = state.Ask(ctx, s.DB, state.Braking) // the brake then releases the store at once
+	_, err = state.Ask(ctx, s.DB, state.Braking) // make the brake check now, so that a forced run ends a hold at once
 	return err
 }
 
-// Each change of an alias is announced on Kafka, so that the shop can clear its caches.
+// The move method changes the aliases. It then announces each change on Kafka, so that the shop can clear its caches.
 func (s *Supervisor) move(ctx context.Context, moves ...search.Move) error {
 	if err := s.Engine.Swap(ctx, moves); err != nil {
 		return err
@@ -119,7 +119,8 @@ func (p *plan) retire(v overview, run state.Run) {
 		if alias := v.alias(t.AliasKey); slices.Contains(v.aliases[alias], t.Name) {
 			p.moves = append(p.moves, search.Move{Alias: alias, From: []string{t.Name}})
 		} else if len(v.aliases[alias]) == 0 {
-			// The alias is already gone. An empty move announces its removal again, in case a crash lost the first announcement.
+			// The alias is already gone, but a crash may have kept that from being announced on Kafka.
+			// A Move without indexes only makes the announcement.
 			p.moves = append(p.moves, search.Move{Alias: alias})
 		}
 		p.Forget = append(p.Forget, v.findAll(t.AliasKey, state.Previous)...)

@@ -56,8 +56,8 @@ func (p *pass) compare(ctx context.Context, kind event.Kind, ids []int64) (suspe
 	return suspects, documents, err
 }
 
-// compareAtOnce compares the ids' documents, using one database snapshot. If `fault` is set, ids has only one id, and that
-// id's documents are reported as Unbuildable.
+// compareAtOnce builds the ids' documents from one database snapshot, and compares them with the engine's copies.
+// To report one id's documents as Unbuildable instead, pass only that id, with its error in `fault`.
 func (p *pass) compareAtOnce(ctx context.Context, kind event.Kind, ids []int64, fault error) (suspects []suspect, documents int, err error) {
 	var s scope
 	var rows *index.Batch

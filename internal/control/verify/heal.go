@@ -17,7 +17,7 @@ import (
 const (
 	// Healing splits each second's ids into pagesPerSecond pages, since comparing a large page slows down live indexing.
 	pagesPerSecond = 10
-	// shortestPage is the smallest page of ids, since each page has the cost of opening a database snapshot.
+	// shortestPage is the minimum page size, in ids. Smaller pages would be wasteful, since each page opens a database snapshot.
 	shortestPage = 20
 	// While writes are paused or a run is unfinished, healing waits, and checks again every calmInterval.
 	calmInterval = time.Second
@@ -30,7 +30,8 @@ type Healer struct {
 	Rest time.Duration // the pause between two passes over all documents
 }
 
-// Job returns the job that heals, one pass per turn. An interrupted pass resumes where it stopped, even on another instance.
+// Job returns the healing job, which makes one pass over all documents each time it runs.
+// An interrupted pass resumes where it stopped, even on another instance.
 func (h *Healer) Job() background.Job {
 	return background.Job{Name: "healing", Turn: h.pass, Rest: background.Every(h.Rest)}
 }

@@ -36,15 +36,15 @@ func (p *pass) confirm(ctx context.Context, suspects []suspect) ([]suspect, erro
 	if err != nil || len(rechecked) == 0 {
 		return wrong, err
 	}
-	// The sweep has just rechecked these documents. That can deliver a missed change, so compare them again. Once is enough,
-	// because a recheck does not repair damage in the engine.
+	// The sweep has just had these documents indexed again, which may have applied a missed change. So compare them with the
+	// database once more. Further tries would not help, because the sweep's rechecks do not repair damage in the engine.
 	stillWrong, stillRechecked, err := p.confirmOnce(ctx, rechecked)
 	return slices.Concat(wrong, stillWrong, stillRechecked), err
 }
 
-// confirmOnce waits for the changes in flight, and compares the suspects again. A document that still differs is
-// returned in wrong, unless an event for its id has arrived meanwhile. If all such events are the sweep's rechecks, the
-// document is returned in rechecked.
+// confirmOnce waits for pending changes to be indexed, and compares the suspect documents with the database again.
+// A document that still differs is returned in `wrong` if no event for its id arrived meanwhile, or in `rechecked` if only
+// the sweep's rechecks arrived. If any other event arrived, that event explains the difference, and the document is left out.
 func (p *pass) confirmOnce(ctx context.Context, suspects []suspect) (wrong, rechecked []suspect, err error) {
 	if err := p.Settle(ctx); err != nil {
 		return nil, nil, err
@@ -90,7 +90,8 @@ const (
 	byChange
 )
 
-// dropStopped removes dead letters and withheld ids from inFlight. Their events wrote nothing, so they explain no difference.
+// dropStopped deletes from inFlight the ids that are dead letters or that the brake withholds.
+// The events for those ids wrote no documents, so they cannot explain why a document differs from the database.
 func (p *pass) dropStopped(ctx context.Context, inFlight map[int64]naming, suspects []suspect) error {
 	dead, err := state.DeadAmong(ctx, p.DB, suspects[0].kind, sources(suspects))
 	if err != nil {
@@ -103,7 +104,8 @@ func (p *pass) dropStopped(ctx context.Context, inFlight map[int64]naming, suspe
 	return err
 }
 
-// namedSince reports which of the sorted ids appear in Kafka events from the given offsets on, and in what kind of event.
+// namedSince finds which of the ids appear in Kafka events at or after the offsets in `then`. For each id found, it says
+// whether the events were only rechecks or included a change. The ids must be sorted.
 func (p *pass) namedSince(ctx context.Context, topics []producer.Topic, then []producer.Span, ids []int64) (map[int64]naming, error) {
 	spans, err := p.Kafka.Retained(ctx, topics...)
 	if err != nil {

@@ -13,7 +13,7 @@ import (
 	"tidelta/sql/shop"
 )
 
-// checkBrake checks every store, not just those in this pass, because a repair event rebuilds its ids in all stores.
+// checkBrake fails if the brake holds any store, even one that is not being verified, because a repair reindexes ids in all stores.
 func (p *pass) checkBrake(ctx context.Context) error {
 	if p.Force {
 		return nil
@@ -65,7 +65,8 @@ func (p *pass) publishRepair(ctx context.Context, wrong []suspect) error {
 	return p.Kafka.Publish(ctx, repair.Pages(event.PageSize))
 }
 
-// forcesServing reports whether repairs bypass the brake on serving indexes. A run's own pass repairs only incoming indexes.
+// forcesServing reports whether repairs bypass the brake on serving indexes. They never do when a rebuild is being verified,
+// because only its incoming indexes are repaired then.
 func (p *pass) forcesServing() bool { return p.Repair && p.Force && p.Options.Run == "" }
 
 // deleteUnknown deletes documents with an _id that tidelta would never generate. Like any write, a delete carries a ticket.
@@ -76,8 +77,8 @@ func (p *pass) deleteUnknown(ctx context.Context, wrong []suspect) error {
 	}
 	var deletes search.Bulk
 	var indexes []string
-	// An _id may look invalid only because the shop is reloading its languages or catalogs. So file a receipt: if the sweep later sees
-	// signs of a reload, the deleted ids are indexed again.
+	// An _id may look invalid only because the shop is reloading its languages or catalogs. So save the deleted ids in a
+	// receipt. If the sweep later sees signs of a reload, it has those ids indexed again.
 	receipt := changes.Receipt{Subject: shop.Subject(wrong[0].kind), Action: event.Build, Cause: event.CauseRecheck}
 	err = p.DB.WithTicket(ctx, func(snap *sql.Snapshot) error {
 		scope, err := p.scope(ctx, snap)
@@ -105,8 +106,8 @@ func (p *pass) deleteUnknown(ctx context.Context, wrong []suspect) error {
 // Checking a page of tidelta.link rows is cheap, so healing's rate limit counts it as only linkPageCost documents.
 const linkPageCost = pageSize / 10
 
-// dropVanishedLinks removes from tidelta.link the relations that the shop has deleted, and reports the ids at both ends. It checks
-// the brake first, because reindexing those ids while the shop reloads its tables would delete their documents.
+// dropVanishedLinks removes from tidelta.link the relations that the shop has deleted, and queues the related ids for reindexing.
+// It checks the brake first, because reindexing while the shop reloads its tables would delete documents.
 func (p *pass) dropVanishedLinks(ctx context.Context) error {
 	var vanished []changes.Link
 	drop := func() error {

@@ -43,7 +43,7 @@ func (p *pass) scope(ctx context.Context, snap *sql.Snapshot) (scope, error) {
 			return s, err
 		}
 		if p.Options.Run != "" {
-			t.StaleSince = nil // compare even a stale index, since the run will swap it in regardless
+			t.StaleSince = nil // compare the index even if it is marked for another rebuild: it will still go live
 		}
 		why := p.Builder.Outdated(t)
 		if !t.Shared() && len(s.storesOf(t.AliasKey)) == 0 {
@@ -55,7 +55,7 @@ func (p *pass) scope(ctx context.Context, snap *sql.Snapshot) (scope, error) {
 			s.indexes[t.AliasKey] = t
 		}
 	}
-	// Rebuilding any store also replaces the shared indexes. So they are not compared while any index awaits a rebuild.
+	// Skip the indexes that all stores share while any index awaits a rebuild, because every rebuild replaces them.
 	if len(s.unbuilt) > 0 {
 		maps.DeleteFunc(s.indexes, func(key state.AliasKey, _ state.Target) bool { return key.Shared() })
 	}

@@ -84,7 +84,8 @@ type Verifier struct {
 	Engine  *search.Client
 	Builder *index.Builder
 	Brake   *brake.Brake
-	// Settle waits for the changes in flight, which would look like wrong documents. It is nil if tidelta is stopped or paused.
+	// Settle waits until pending changes are indexed, so that their documents are not mistaken for wrong ones.
+	// Settle is nil if tidelta is stopped or paused.
 	Settle func(context.Context) error
 }
 
@@ -123,7 +124,7 @@ func (v *Verifier) Run(ctx context.Context, options Options) (Summary, error) {
 	if err != nil || p.Settle == nil {
 		return p.Summary, err
 	}
-	return p.Summary, p.Settle(ctx) // Settle also makes the brake review and release the held stores
+	return p.Summary, p.Settle(ctx) // p.Settle also makes the brake check the held stores again, so that it releases them
 }
 
 // The resume method runs the rest of a pass. It starts in the index type `from`, at the first id above `after`.
@@ -143,7 +144,7 @@ func (p *pass) resume(ctx context.Context, from event.Kind, after int64) error {
 	if !p.Repair || p.Options.Run != "" {
 		return nil
 	}
-	// The pass should also have repaired the documents behind dropped dead letters. So retry those letters, to clear them.
+	// Retry the dead letters that an operator has dropped. The pass should have repaired their documents, so a retry clears them.
 	if err := state.ReviveDroppedLetters(ctx, p.DB); err != nil {
 		return err
 	}

@@ -80,7 +80,8 @@ func Changes(ctx context.Context, db *sql.DB, kafka *producer.Producer) error {
 	if err != nil || len(after.Holds) == 0 && !after.ReleasedSince(before) {
 		return err
 	}
-	// The shop may have corrected a held store, so ask the brake to review. A release queues ids, so wait for those too.
+	// The shop may have corrected a held store's data, so ask the brake to check again.
+	// Releasing a store queues its withheld ids, so wait until those ids are indexed too.
 	if _, err := Round(ctx, db, state.Braking); err != nil {
 		return err
 	}
@@ -112,7 +113,8 @@ func drain(ctx context.Context, kafka *producer.Producer, cutoff time.Time, topi
 	return Await(ctx, backlogInterval, func() (string, error) { return b.outstanding(ctx) })
 }
 
-// backlog finds the events that consumers have yet to commit. It ignores changes taken after the cutoff, so that a wait can end.
+// A backlog finds the events that consumers have yet to commit. It ignores changes that the poller picked up after the cutoff.
+// Otherwise a wait would never end in a busy shop.
 type backlog struct {
 	kafka      *producer.Producer
 	topics     []producer.Topic

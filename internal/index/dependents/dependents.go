@@ -43,10 +43,10 @@ func (s Step) rulesOut(changed string) bool {
 // Always accepts every event. It and the functions below are values for Step.When.
 func Always(event.Event) bool { return true }
 
-// Reported accepts reported changes, but not the events derived from them for dependents.
+// Reported accepts an event that reports an update or a delete. It rejects the events that Steps create for dependents.
 func Reported(e event.Event) bool { return e.Action == event.Update || e.Action == event.Delete }
 
-// Widening accepts every event that can have dependents: reported changes, and events whose Action is Next.
+// Widening accepts every event that can have dependents: an update, a delete, or event.Next, which walks down a category's subtree.
 func Widening(e event.Event) bool { return e.Action != event.Build }
 
 // ReportedLive accepts the reported changes in the live lane, which come from small transactions.
@@ -55,7 +55,8 @@ func ReportedLive(e event.Event) bool { return Reported(e) && e.Lane == event.Li
 // NotReportedLive is the opposite of ReportedLive.
 func NotReportedLive(e event.Event) bool { return !ReportedLive(e) }
 
-// Widen returns events for the dependents of the given events, which must all be of this kind. It omits ids already in them.
+// Widen returns new events for the dependents of the ids in `events`. Every given event must have the Kind `kind`.
+// Widen omits a dependent that the given events already cover.
 func Widen(ctx context.Context, db *sql.DB, kind event.Kind, steps []Step, events []event.Event) ([]event.Event, error) {
 	return widen(kind, steps, events, func(questions ...*changes.Question) error {
 		return db.WithSnapshot(ctx, func(s *sql.Snapshot) error { return changes.Follow(ctx, s, questions...) })
@@ -63,7 +64,8 @@ func Widen(ctx context.Context, db *sql.DB, kind event.Kind, steps []Step, event
 }
 
 func widen(kind event.Kind, steps []Step, events []event.Event, answer func(...*changes.Question) error) ([]event.Event, error) {
-	// A dependent of several changes must inherit the oldest TakenAt, so that a `tidelta wait` for any of them covers it.
+	// Sort oldest first, so that a dependent of several changes inherits the oldest change's TakenAt time.
+	// Otherwise `tidelta wait` for that change could return before the dependent is indexed.
 	events = slices.SortedStableFunc(slices.Values(events), func(a, b event.Event) int { return a.TakenAt.Compare(b.TakenAt) })
 
 	// Group the events by their Changed field, because that field decides which Steps are skipped, and dependents inherit it.

@@ -11,7 +11,7 @@ import (
 // causes maps each id to the oldest event that contains it.
 type causes map[int64]*event.Event
 
-// indexCauses skips the events for which applies returns false. The events must be sorted by TakenAt.
+// indexCauses maps each id to its oldest event e for which applies(e) is true. The events must be sorted by TakenAt.
 func indexCauses(events []event.Event, applies func(event.Event) bool) causes {
 	byID := causes{}
 	for i, e := range events {
@@ -24,7 +24,7 @@ func indexCauses(events []event.Event, applies func(event.Event) bool) causes {
 	return byID
 }
 
-// fanOut is the query for one Step's dependents, with the events that it starts from.
+// fanOut is a database query that finds the dependents of changed ids for one Step. It also has the events that reported the ids.
 type fanOut struct {
 	changes.Question
 	step   Step
@@ -46,7 +46,7 @@ func newFanOut(s Step, events []event.Event) *fanOut {
 	return f
 }
 
-// events turns the query's result into follow-up events for the dependents, separately for each causing event.
+// The events method returns new events for the dependents that the query found. Each new event follows from one original event.
 func (f *fanOut) events() []event.Event {
 	var followUps []event.Event
 	position := map[*event.Event]int{}

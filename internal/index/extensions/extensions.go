@@ -33,7 +33,8 @@ type Set struct {
 	MirrorScript string
 }
 
-// Keys maps each index type to the id column of its custom queries, or to "" if the type allows none.
+// Keys maps each index type to the name of the id column in its custom queries, such as "catentry_id".
+// The name is "" if the type allows no custom queries.
 type Keys map[event.Kind]string
 
 func (k Keys) folders() string {

@@ -84,7 +84,8 @@ func TestOptionalTablesCountAsEmptyUntilTheyCanBeRead(t *testing.T) {
 	must(t, s.reader.Migrate(t.Context(), "test"))
 	s.openReader(t, sql.Config{URL: s.Role("GRANT USAGE ON SCHEMA tidelta TO %[1]s; GRANT SELECT ON ALL TABLES IN SCHEMA public, tidelta TO %[1]s")})
 	absent := s.everything(t)
-	notOfContract := func(part string) bool { return !strings.HasPrefix(part, "CONTRACT.") } // CONTRACT is optional, but the base schema has it
+	// No optional column should be read yet, except those of CONTRACT: that table is optional, but testdata/schema.sql creates it.
+	notOfContract := func(part string) bool { return !strings.HasPrefix(part, "CONTRACT.") }
 	if read, empty := s.schema(t).OptionalParts(); slices.ContainsFunc(read, notOfContract) || !slices.Contains(empty, "INVENTORY.INVENTORYFLAGS") {
 		t.Errorf("%v are read and %v are empty", read, empty)
 	}

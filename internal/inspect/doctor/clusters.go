@@ -8,7 +8,8 @@ import (
 	"tidelta/sql/state"
 )
 
-// checkClusters checks that Kafka and the engine are this installation's. If it returns false, their other checks are skipped.
+// checkClusters checks that Kafka and the engine are the clusters that this installation uses.
+// If it returns false, doctor skips the remaining checks of Kafka and the engine.
 func (e *exam) checkClusters(ctx context.Context, servers clusters.Servers) (usable bool) {
 	if e.DB == nil {
 		return true

@@ -30,7 +30,8 @@ func (e *explainer) readCategory(ctx context.Context, snap *sql.Snapshot, f *fac
 	return nil
 }
 
-// describeCategory adds to d why the category is hidden. The category must be undeleted and on the store path.
+// describeCategory adds to d the reasons why the category is hidden. The category must not be marked as deleted, and must belong
+// to the view's store or to a store whose data that store uses.
 func (f *facts) describeCategory(d *Document, view transforms.View, tree *transforms.Tree, built index.Document) {
 	var parents []int64
 	for _, link := range f.hierarchy.Links {

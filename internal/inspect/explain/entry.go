@@ -37,7 +37,8 @@ func (f *facts) row(id int64) *transforms.EntryRow {
 	return nil
 }
 
-// describeEntry adds the entry's prices to d, and any reasons for hiding it. The entry must be undeleted and on the store path.
+// describeEntry adds to d the entry's prices, and any reasons why the entry is hidden.
+// The entry must not be deleted, and must belong to the store or to another store on its Commerce store path.
 func (f *facts) describeEntry(d *Document, view transforms.View, tree *transforms.Tree, built index.Document, offers []Offer) {
 	entry := f.products.Live(view.Store, f.ID)
 	product, placers := f.products.ParentProduct(view.Store, entry), f.products.PlacedBy(view.Store, tree, entry)

@@ -31,7 +31,7 @@ import (
 
 const (
 	askTimeout   = 3 * time.Second // keeps a report quick when Kafka or the engine is down
-	maxExplained = 5               // few, since each match's documents must be built
+	maxExplained = 5               // the most entries and categories to explain; low, since their documents must be built
 )
 
 // Sources has the clients and settings that a report needs.
@@ -124,7 +124,7 @@ type facts struct {
 	now              time.Time
 	stores           []transforms.Store
 	targets          []state.Target
-	built            map[int64][]index.Document // by store id; ordered by language and then catalog
+	built            map[int64][]index.Document // documents built from the snapshot, by store id; sorted by language, then catalog
 	names            names
 	defaultContracts *transforms.Contracts
 
@@ -170,7 +170,8 @@ func (e *explainer) explain(ctx context.Context, thing state.Thing) error {
 	} else if !errors.Is(err, sql.ErrNotFound) {
 		return err
 	}
-	// Look for waiting changes before reading the index. Otherwise a change indexed in between would seem unreported.
+	// Look for queued changes first, and read the index second. In the other order, a change that is indexed between the two
+	// reads would appear in neither, and would seem never to have been reported.
 	waiting, err := e.waiting(ctx, f)
 	if err != nil {
 		return err

@@ -16,7 +16,8 @@ const MaxText = 2000
 
 const maxSuggestions = 8 // as many as fit under the console's search box
 
-// The find method scans the database for names only in a small shop, because the console repeats a look-up every few seconds.
+// The find method looks up text as an id, a part number or a name. It scans the database for names only if the shop is small,
+// because the console repeats the look-up every few seconds.
 func (e *explainer) find(ctx context.Context, text string) ([]state.Thing, error) {
 	things, err := history.FindExactly(ctx, e.DB, text)
 	text = strings.TrimSpace(text)

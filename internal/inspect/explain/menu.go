@@ -56,7 +56,8 @@ func (f *facts) lineage(catalog int64) []int64 {
 func (f *facts) builtMenu(view transforms.View, tree *transforms.Tree) (m menu, unpublished []int64) {
 	m.children = map[int64][]int64{}
 	for _, id := range f.lineage(tree.Catalog.ID) {
-		// An error means that there are too many paths. It is reported for the explained category, which fails in the same way.
+		// Ignore the error, which means that too many paths lead to this category. The category being explained then has too
+		// many paths as well, and its own document reports the error.
 		document, _ := f.categories.Document(view, tree, id)
 		switch {
 		case document == nil:
@@ -112,8 +113,8 @@ func categoryIDs(categories []query.Category) []int64 {
 	return ids
 }
 
-// compareMenus checks that the served menu leads to the category. The category's own documents are not enough: its
-// ancestors' documents must be correct too, and the default contract must allow an entry below it.
+// compareMenus checks that the menu from the Query API leads to the category. The category's own documents are not enough for
+// that: its ancestors' documents must be correct too, and the default contract must allow an entry in or below the category.
 func (e *explainer) compareMenus(ctx context.Context, f *facts, store *transforms.Store, s *Store) error {
 	if f.Kind != index.Category || s.Reasons.has(NoIndex, AliasElsewhere) {
 		return nil

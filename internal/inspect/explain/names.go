@@ -15,7 +15,7 @@ const maxNamed = 5 // more names would make an explanation's sentence too long
 
 type names map[event.Kind]map[int64]string
 
-// readNames prefers names in the first store's default language.
+// readNames fills f.names with the names that an explanation may mention, preferably in the first store's default language.
 func readNames(ctx context.Context, snap *sql.Snapshot, f *facts) error {
 	var language int64
 	ids := map[event.Kind][]int64{f.Kind: {f.ID}}

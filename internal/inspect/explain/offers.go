@@ -13,7 +13,8 @@ import (
 // A bundle with no offer costs the sum of its components, but a package (a kit) is priced only by its own offer.
 const bundleType, packageType = "bundle", "package"
 
-// pricedBy returns the ids whose offers can set the entry's price: the entry itself, and its items or components.
+// pricedBy returns the ids of the entries whose offers can set the price of the entry f.ID. These are that entry itself, and
+// its items or bundle components.
 func (f *facts) pricedBy() []int64 {
 	ids, row := []int64{f.ID}, f.row(f.ID)
 	if row == nil || row.Type() == packageType {
@@ -40,8 +41,9 @@ func (f *facts) judgeOffers(view transforms.View) []Offer {
 	return offers
 }
 
-// whyNot explains why an offer does not set its entry's price, or returns "". If the default contract has a price rule, the
-// rule chooses the price lists, so only the offer's own faults are reported, such as having expired.
+// whyNot explains why an offer does not set its entry's price. It returns "" if it finds no reason.
+// If the default contract has a price rule, that rule chooses the price lists. whyNot then ignores which list the offer is in,
+// and checks only the offer itself, such as whether it has expired.
 func (f *facts) whyNot(view transforms.View, row shop.AnyOffer) string {
 	entry := f.products.Live(view.Store, row.Entry)
 	if entry == nil {

@@ -70,7 +70,7 @@ type Reason struct {
 	heldStore int64 // if Code is Braked, the store that the brake holds
 }
 
-// Reasons is a list of reasons.
+// Reasons lists why an entry or a category is hidden or out of date.
 type Reasons []Reason
 
 // add appends a reason. The returned pointer is valid until the next add.

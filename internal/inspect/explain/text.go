@@ -29,7 +29,7 @@ func (r Report) Text() string {
 
 type page struct{ strings.Builder }
 
-// line replaces control characters, so that text from the database cannot control the terminal.
+// The line method writes one indented line. It replaces control characters, so that database text cannot control the terminal.
 func (p *page) line(depth int, format string, args ...any) {
 	p.WriteString(strings.Repeat("  ", depth) + strings.Map(func(r rune) rune {
 		if unicode.IsControl(r) {

@@ -156,7 +156,7 @@ func (e *explainer) readBrake(ctx context.Context, f *facts, q *queue) error {
 }
 
 // excuseBrake marks a store's Braked reason as Indirect if the entry's documents in that store agree with the database.
-// This is needed because an id stays on the brake's list until the store is released, even if a later change has written it.
+// A later change may have brought those documents up to date, yet the brake lists the entry until the store is released.
 func excuseBrake(reasons Reasons, s Store) {
 	mayDiffer := slices.ContainsFunc(s.Documents, func(d Document) bool { return !d.Compared || d.Problem != "" })
 	for i, r := range reasons {

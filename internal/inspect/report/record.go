@@ -85,7 +85,7 @@ func (r *Recorder) record(ctx context.Context, run state.Run) error {
 	for _, table := range shop.TotalledTables() {
 		counted, err := shop.Totals(ctx, r.DB, table)
 		if err != nil {
-			// If the whole database is down, this note fails too, and Record tries again before the next phase.
+			// If the whole database is down, saving this note fails too. Recorder.Record then tries again before the next phase.
 			note := state.RunNote{Code: state.CodeNotMeasured, Location: state.Elsewhere, Subject: "the totals of " + table, Detail: err.Error()}
 			if err := state.NoteRun(ctx, r.DB, run.ID, note); err != nil {
 				return err

@@ -121,7 +121,8 @@ func Summarize(env string, run state.Run) Summary {
 	return s
 }
 
-// Read builds a run's report. It reads the details after `run` was read, so the report is complete if `run` has ended.
+// Read builds a run's report. If the `run` argument shows that the run has ended, the report is complete,
+// because Read queries the details later than the caller read that argument.
 func Read(ctx context.Context, db *sql.DB, env string, run state.Run) (*Report, error) {
 	r := &Report{Summary: Summarize(env, run)}
 	for _, fill := range []func(context.Context, *sql.DB) error{r.readFacts, r.readNotes, r.readTimings} {

@@ -25,8 +25,8 @@ func stageOf(query string) string {
 	return "Others (Database)"
 }
 
-// forEachStage returns a map that gives every stage in a rebuild's report the same setting.
-// The stages cannot have different settings, because each batch runs all of its stages.
+// forEachStage maps the name of every stage in a rebuild's report to one value, such as the number of workers or the batch size.
+// The value is the same for all stages, because each batch goes through all of them.
 func forEachStage(setting int) map[string]int {
 	settings := map[string]int{}
 	for _, s := range allStages() {

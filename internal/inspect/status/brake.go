@@ -10,11 +10,11 @@ import (
 	"tidelta/sql/state"
 )
 
-// Brake says which stores the brake holds, and how much harm it has found.
+// Brake says which stores the brake holds, and what share of each store's entries recently vanished or lost their prices.
 type Brake struct {
 	Stores   []HeldStore         `json:"stores"`
 	Withheld int64               `json:"deferred"` // the number of ids with withheld writes, summed over the stores
-	Harmed   []state.HarmedShare `json:"harmed"`   // every harmed store, whether held or not, worst first
+	Harmed   []state.HarmedShare `json:"harmed"`   // stores, held or not, that recently lost entries or prices; worst first
 }
 
 // HeldStore is a store that the brake holds.
@@ -67,7 +67,7 @@ func (b Brake) summary() string {
 // catchUpUnbraked runs CatchUp, and fails if the brake holds a store. If the brake released a store meanwhile, CatchUp runs
 // again, because the release queues the withheld ids.
 func (p Pipeline) catchUpUnbraked(ctx context.Context) error {
-	before, _ := state.ReadBrakeStanding(ctx, p.DB) // an error here costs at most one extra call of CatchUp
+	before, _ := state.ReadBrakeStanding(ctx, p.DB) // if this fails, the loop at worst calls CatchUp once more than needed
 	for {
 		if err := p.CatchUp(ctx); err != nil {
 			return err

@@ -12,7 +12,7 @@ import (
 
 const (
 	listedContracts  = 10_000 // the engine's limit on the hits of one search
-	printedContracts = 20     // keeps the text on one screen
+	printedContracts = 20     // the most faulty contracts that `tidelta status` prints, so that its output fits on one screen
 )
 
 // ContractFault describes a contract that the Query API cannot fully serve: it either refuses requests or shows no prices.

@@ -119,10 +119,11 @@ func (r Report) indexProblem(unfinishedRuns []state.Run) string {
 			}
 		}
 	}
-	// A failed automatic rebuild is still owed if it is the newest run (Runs[0]), or if an index is stale or missing.
+	// A failed automatic rebuild must be repeated if it is the newest run (Runs[0]), if an index is stale, or if an index is
+	// missing and no run is rebuilding it.
 	failed := slices.IndexFunc(r.Runs, func(run state.Run) bool { return run.IsNeeded() && run.Failure != "" })
 	owed := failed == 0 || failed > 0 && (len(uncovered) > 0 || slices.ContainsFunc(r.Indexes, func(index Index) bool { return index.Stale != "" }))
-	// While the mirror is not ready, the mirror's own problem explains the missing indexes.
+	// Do not list missing indexes while the mirror is not ready. The mirror is the cause, and is reported separately.
 	if len(aliases) == 0 || r.Mirror != nil && !r.Mirror.Ready {
 		if owed {
 			return describeOwedRebuild(r.Runs[failed])

@@ -15,7 +15,8 @@ import (
 )
 
 const (
-	// Indexing counts as stalled if changes have waited for StallAfter and none was indexed. Even a slow batch takes less.
+	// StallAfter is how long changes may wait, with none being indexed, before indexing counts as stalled.
+	// Even a slow batch finishes within this time.
 	StallAfter = 30 * time.Second
 	// countedEvents limits how many events are read from each partition to count changes. Beyond that, the count is estimated.
 	countedEvents = 200

@@ -15,7 +15,8 @@ var missingRoles = map[state.Role]string{
 	state.RoleConsumers: "no instance has the role consumers, so no change is written: start `tidelta run` with it",
 }
 
-// Obstacles explains why a role's work is stuck: either no instance has the role, or each one that does has a failing server.
+// Obstacles returns messages that explain why the given roles cannot do their work. A role is stuck if no instance has it,
+// or if every instance with the role is getting errors from a server that it depends on.
 func Obstacles(instances []state.Instance, roles ...state.Role) []string {
 	if len(instances) == 0 {
 		return []string{noInstance}

@@ -130,8 +130,8 @@ func (p Pipeline) Read(ctx context.Context) (Report, error) {
 	return r, nil
 }
 
-// findProblems adds the remaining problems to r.Problems.
-// It reports stalled indexing only if nothing else, such as a pause or an outage, already explains the stall.
+// findProblems adds the blockers (a pause or an outage), and the problems that it finds in the report, to r.Problems.
+// It lists stalled indexing only if no other problem already explains the stall.
 func (r *Report) findProblems(blockers []string, rates []state.Rate, unfinishedRuns []state.Run) {
 	r.Problems = append(r.Problems, blockers...)
 	r.Problems = append(r.Problems, r.indexProblem(unfinishedRuns))

@@ -30,8 +30,8 @@ func (p Pipeline) Wait(ctx context.Context) error {
 	return p.explainTimeout(ctx, p.checkNoticesAndDeadLetters(ctx))
 }
 
-// If the caller's deadline expires during a request, the error wrongly blames the server. So explainTimeout pings the database
-// and Kafka. If both answer, it returns an error that says only that we were still waiting.
+// explainTimeout corrects an error that blames a server when really the caller's deadline expired during a request.
+// It pings the database and Kafka. If both answer, it returns an error that says only that we were still waiting.
 func (p Pipeline) explainTimeout(ctx context.Context, err error) error {
 	if ctx.Err() == nil || !errors.Is(err, context.DeadlineExceeded) || retry.ServerOf(err) == "" {
 		return err

@@ -2,7 +2,7 @@
 // writes to one table, so it does not matter which instance handled a change.
 //
 //	history.go  stage.go  changes and their stages
-//	once.go               merges the several reports of one change
+//	once.go               merges duplicate reports of the same change
 //	pending.go            finds the changes that are still under way
 //	waterfall.go          draws a change for `tidelta trace`
 package history
@@ -28,7 +28,7 @@ const (
 	RowsPerLane = 25_000
 	// Age is how long a change stays in the history: long enough for somebody to ask about it the next day.
 	Age = 48 * time.Hour
-	// FlowAge is how long throughput counts are kept. It is short, because each instance adds rows whenever it saves.
+	// FlowAge is how long throughput counts are kept. It is short, because every instance keeps adding rows of counts.
 	FlowAge = 5 * time.Minute
 	// MaxFound is the most matches that a search by name returns, so that the list stays readable.
 	MaxFound = 20
@@ -47,7 +47,7 @@ type Change struct {
 	Lane      event.Lane   `json:"lane"`
 	Action    event.Action `json:"action"`
 	Cause     event.Cause  `json:"cause"`
-	// Origin is set for a dependent. OriginCount reported ids led to the change, and Origin is the first of them.
+	// Origin is set only for a dependent. It is the first of the ids whose changes caused this event. OriginCount counts those ids.
 	Origin      *state.Thing `json:"origin,omitempty"`
 	OriginCount int          `json:"origin_count,omitempty"`
 
@@ -79,7 +79,7 @@ var bases = map[event.Basis]string{
 	event.FromTaking:     "the claim; the wait before that is unknown",
 }
 
-// Recent returns the latest reported changes, newest first. It leaves out the events for their dependents.
+// Recent returns the latest reported changes, newest first. It omits the events that only reindex dependents.
 func Recent(ctx context.Context, db *sql.DB, limit int) ([]Change, error) {
 	rows, err := state.RecentHistory(ctx, db, limit*reportsPerChange)
 	if err != nil {

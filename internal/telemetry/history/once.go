@@ -6,7 +6,8 @@ import (
 	"tidelta/sql/state"
 )
 
-// reportsPerChange is how many history rows to read per change shown. A delta row, capture and the sweep may each add one.
+// reportsPerChange is how many history rows to read for each change that is shown. One change can have several history rows,
+// because a delta row, capture and the sweep may all report it.
 const reportsPerChange = 5
 
 // Changed returns the history row without the ids that did not really change. Some causes, such as the sweep, only suspect a
@@ -45,8 +46,8 @@ func mergeReports(rows []state.HistoryRow, limit int, wanted func(id int64) bool
 	return rows[:min(limit, len(rows))]
 }
 
-// mergePair finds ids for which two history rows describe the same change, and removes them from one row. It is the same change
-// if the rows come from one consumer round, or if their causes differ and the later row wrote nothing for the id.
+// mergePair removes an id from one of two history rows if both rows describe the same change to that id. They do so if they come
+// from the same consumer round, or if their causes differ and the later row records no document write for the id.
 func mergePair(later, earlier *state.HistoryRow, wanted func(id int64) bool) {
 	sameRound := later.EndedAt.Equal(earlier.EndedAt) && later.Instance == earlier.Instance
 	isRequest := later.Cause.Traits().Asked || earlier.Cause.Traits().Asked
@@ -71,9 +72,12 @@ func mergePair(later, earlier *state.HistoryRow, wanted func(id int64) bool) {
 	*earlier = without(*earlier, shared)
 }
 
-// prefersLater reports whether to keep the later of two history rows that describe the same change. It prefers a change that the
-// shop reported to one that the sweep found. Next it prefers the earlier consumer round, which did the write. Within one round it
-// prefers a direct change to a dependent's, then a delta row to a trigger, and then the older change.
+// prefersLater reports whether to keep the later of two history rows that describe the same change. In order, it prefers:
+//   - a change that the shop reported, over one that the sweep found
+//   - the earlier consumer round, since that round wrote the documents
+//   - an id that changed itself, over an id that was indexed as a dependent
+//   - a report by a delta row, over a report by a trigger
+//   - the older change
 func prefersLater(later, earlier state.HistoryRow, sameRound bool) bool {
 	a, b := later.Cause.Traits(), earlier.Cause.Traits()
 	if a.Tells != b.Tells || !sameRound {

@@ -22,7 +22,7 @@ const searchTimeout = 3 * time.Second
 // Trail has the recent and the pending changes of an entry or a category.
 type Trail struct {
 	state.Thing
-	// Pending has a sentence for each place where a change is waiting.
+	// Pending has messages for the user that say where changes are waiting, such as in the outbox or in Kafka.
 	Pending []string `json:"pending"`
 	Changes []Change `json:"changes"`
 }

@@ -12,13 +12,13 @@ import (
 	"tidelta/sql/state"
 )
 
-// barWidth lets a bar fit in 80 columns with its stage's name and time.
+// barWidth is the width of a chart's bar, in columns. With the stage's name and time, a line then fits in 80 columns.
 const barWidth = 40
 
 // bounds has the prefix to print before a latency that is only an upper or a lower bound.
 var bounds = map[event.Basis]string{event.FromLastScan: "at most ", event.FromTaking: "at least "}
 
-// Trails has the Trail of each entry or category that matches a name.
+// Trails lists the recent and pending changes of each entry or category that matches a name.
 type Trails []Trail
 
 // Text draws the trails for a terminal, with one waterfall chart of the stages of each change.

@@ -58,8 +58,8 @@ func writeRate(ctx context.Context, clients int, window time.Duration, write fun
 	return float64(done.Load()) / time.Since(begun).Seconds(), err
 }
 
-// captureCost measures how much capture's triggers slow a shop's writes. Indexing is paused meanwhile, because here it would
-// compete with PostgreSQL for CPU. In production the database has a server of its own.
+// captureCost measures how much slower a shop's writes are with the capture triggers installed. Indexing is paused meanwhile,
+// because here it would compete with PostgreSQL for CPU. In production the database has a server of its own.
 func (b *bench) captureCost(ctx context.Context) error {
 	s, err := b.indexed(ctx, plainShape(b.Entries))
 	if err != nil {
@@ -79,7 +79,8 @@ func (b *bench) captureCost(ctx context.Context) error {
 				if err != nil {
 					return err
 				}
-				// The last call of editAll runs with capture installed, so it reports all edited entries, even those edited without capture.
+				// Edits made without capture are not reported. They still get indexed, because the last call of editAll
+				// changes the same entries with capture installed.
 				feedRate, err := writeRate(ctx, 1, b.Window/15, s.editAll)
 				if err != nil {
 					return err

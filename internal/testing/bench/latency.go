@@ -73,7 +73,8 @@ func (s *shop) streamThroughShop(ctx context.Context, perSecond int, during func
 	}, during)
 }
 
-// probed is an entry that the benchmark changes to measure latency: its manufacturer part number, and the documents with it.
+// The probed type describes an entry that the benchmark changes to measure latency. It has the entry's manufacturer part number,
+// and the documents that contain that number.
 type probed struct {
 	partNumber []byte
 	documents  []document

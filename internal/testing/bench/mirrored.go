@@ -150,7 +150,7 @@ func (m *mirrored) topicEnd(ctx context.Context) (int64, error) {
 	return end.Offset, errors.Join(err, ends.Error())
 }
 
-// The applied method returns the mirror's first uncommitted Kafka offset, or -1 until the mirror's tables exist.
+// The applied method returns the offset of the next Kafka record that the mirror will apply, or -1 if its tables do not exist yet.
 func (m *mirrored) applied(ctx context.Context) (offset int64, err error) {
 	if m.running != nil && !alive(m.running.Process.Pid) {
 		return 0, errors.New("`tidelta run` has ended")
@@ -195,7 +195,7 @@ func timeRecords(ctx context.Context, records int, offset offsetReader, begin fu
 	return float64(to-from) / time.Since(begun).Seconds(), err
 }
 
-// await polls until the offset reaches wanted, and returns the offset. It fails if the offset stops advancing.
+// await polls until the offset is at least `wanted`, and returns the offset. It fails if the offset stops advancing.
 func (read offsetReader) await(ctx context.Context, wanted int64) (offset int64, err error) {
 	const patience = 3 * time.Minute
 	movedAt := time.Now()

@@ -19,7 +19,8 @@ import (
 const (
 	// Every fiftieth entry is a probe: an entry that is changed only to measure latency. Feeds leave probes alone.
 	probeSpacing = 50
-	// searchInterval is the resolution of a measured latency. Searching more often would load the engine.
+	// searchInterval is the time between searches for a change, and so limits how precisely latency is measured.
+	// Searching more often would slow the engine.
 	searchInterval = 5 * time.Millisecond
 )
 

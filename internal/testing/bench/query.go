@@ -108,7 +108,8 @@ func (s *shop) engineRequests(ctx context.Context, paths []string) (requests [][
 		return nil, err
 	}
 	defer f.stop()
-	// Request the first path twice, and drop its first recording, in which the new process also loads the store's settings.
+	// Request the first path twice, and discard the first result. On its first request, a new process sends extra searches
+	// to load the store's settings.
 	for _, path := range append(paths[:1:1], paths...) {
 		if err := f.get(ctx, path); err != nil {
 			return nil, err

@@ -67,8 +67,8 @@ func (s *shop) burdens(ctx context.Context) ([]burden, error) {
 	}, err
 }
 
-// The calling function returns a client that requests a URL path and reads the whole reply. The client fails on only one
-// status: a 503 without Retry-After.
+// The calling function returns a client that requests a URL path and reads the whole reply. The only HTTP status
+// that the client treats as an error is a 503 without a Retry-After header.
 func calling(path string) func(context.Context, *storefront, int) (bool, error) {
 	return func(ctx context.Context, f *storefront, _ int) (bool, error) {
 		request, err := http.NewRequestWithContext(ctx, http.MethodGet, f.url+path, nil)
@@ -103,7 +103,7 @@ func stalling(text string) func(context.Context, *storefront, int) (bool, error)
 	}
 }
 
-// queryMemory measures the peak memory of a new `tidelta query` under each burden, and then under all burdens at once.
+// queryMemory measures the peak memory of a new `tidelta query` under each kind of request load, and then under all at once.
 func (b *bench) queryMemory(ctx context.Context) error {
 	s, err := b.lumaWith(ctx, "bench_luma_heavy", heavyReplies)
 	if err != nil {

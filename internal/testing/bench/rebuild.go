@@ -171,7 +171,7 @@ func (b *bench) rebuildAgainstStages(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	verified := len(s.rebuilds) > 0 // rebuilds left by an earlier measurement were verified by that measurement
+	verified := len(s.rebuilds) > 0 // if an earlier measurement ran rebuilds, it has already verified the indexes
 	ours, err := s.rebuildRates(ctx, b.Repeats)
 	if err != nil {
 		return err

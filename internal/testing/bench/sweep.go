@@ -15,7 +15,8 @@ import (
 	"tidelta/internal/sample"
 )
 
-// countersLag is the longest that a write or a read takes to show in PostgreSQL's statistics, where the sweep can see it.
+// countersLag is the longest delay before PostgreSQL's table statistics count a read or a write. The sweep uses those
+// statistics to notice writes.
 const countersLag = 20 * time.Second
 
 // unreportedChanges has one SQL statement for each of the largest tables.
@@ -41,8 +42,8 @@ func (b *bench) sweep(ctx context.Context) error {
 	if _, err := s.db.Exec(ctx, "VACUUM ANALYZE"); err != nil { // vacuum first, so that autovacuum does not run during the measurement
 		return err
 	}
-	// After it starts, the sweep scans every table once.
-	// Wait for that scan, but not for the row digests, which the sweep computes only when it is idle.
+	// Wait for the sweep's first scan of every table. Do not wait until it has also computed its digests (hashes) of the rows,
+	// because it does that only when it is idle.
 	if err := retry.Sleep(ctx, b.Window); err != nil {
 		return err
 	}
@@ -151,7 +152,7 @@ func rewriteEqualValues(condition string) string {
 		UPDATE offerprice SET price = price WHERE offer_id IN (SELECT offer_id FROM offer WHERE catentry_id %[1]s)`, condition)
 }
 
-// equalFeed counts the ids that capture and the sweep report after a feed that rewrites rows with the same values.
+// equalFeed runs a feed that rewrites rows with the same values. It counts the ids reported by capture or by the sweep.
 func (b *bench) equalFeed(ctx context.Context) error {
 	s, err := b.indexed(ctx, plainShape(b.Entries))
 	if err != nil {

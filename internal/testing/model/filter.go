@@ -124,8 +124,9 @@ func (v *view) listedIn(filter row, types ...string) []string {
 	return members.by("catentry_id").distinct("catentry_id").column("catentry_id")
 }
 
-// The allows method reports whether a catalog filter allows an entry. Product sets decide first. Otherwise it walks up from
-// each of the entry's master catalog categories, to the nearest category where the filter includes or excludes the entry.
+// The allows method reports whether a catalog filter allows an entry. If one of the filter's product sets lists the entry or its
+// product, that set decides. Otherwise the method walks up from each of the entry's categories in the master catalog, and
+// stops at the nearest category where the filter includes or excludes the entry.
 func (v *view) allows(filter row, entry string) bool {
 	if filter == nil {
 		return true

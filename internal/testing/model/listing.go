@@ -186,7 +186,8 @@ func (t *tree) listingText(entry string, attributes object) object {
 	return text
 }
 
-// attributeDetails returns the "attribute_details" field, or nil for an item whose product's document has the details.
+// attributeDetails returns the "attribute_details" field. It returns nil for an item that its product represents in search
+// results, because the product's document has the details.
 func (t *tree) attributeDetails(entry string, attributes object) []any {
 	if t.get("catentry", entry)["catenttype_id"] == "ItemBean" && !t.standsForFamily(entry) {
 		return nil

@@ -54,7 +54,7 @@ func (v *view) catalogs() []string {
 	return v.ofCatalogPath(v.tables["storecat"]).by("catalog_id").distinct("catalog_id").column("catalog_id")
 }
 
-// masterCatalogs lists the ids of the master catalogs that the store can use, in store path order.
+// masterCatalogs lists the ids of the master catalogs that the store can use: its own first, then its related stores'.
 func (v *view) masterCatalogs() []string {
 	return v.ofCatalogPath(v.tables["storecat"].with("mastercatalog", "1").by("catalog_id")).column("catalog_id")
 }

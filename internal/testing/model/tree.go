@@ -46,8 +46,8 @@ func (t *tree) inCatalog(table, column, value string) rows {
 	return t.where(table, column, value).with("catalog_id", t.catalog)
 }
 
-// The reachable method returns the rows whose given column is the id of a category that can be reached from the top of the
-// catalog. The rows are sorted by sequence, and then by that column.
+// The reachable method keeps the links whose category can be reached from the top of the catalog.
+// `column` names the column with the category's id. The result is sorted by sequence, and then by that id.
 func (t *tree) reachable(links rows, column string) rows {
 	return links.filter(func(link row) bool { return t.paths[link[column]] != nil }).by("sequence", column)
 }

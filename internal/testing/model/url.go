@@ -7,7 +7,7 @@ import (
 	"strings"
 )
 
-// pageStores lists the stores whose static pages are shown in this store, except store 0 (the whole site).
+// pageStores lists the stores whose static pages this store shows. The list leaves out store 0, which stands for the whole site.
 func (v *view) pageStores() []string {
 	related := v.where("storerel", "store_id", v.store["store_id"]).with("streltyp_id", "-11").with("state", "1")
 	own := rows{{"relatedstore_id": v.store["store_id"]}}
@@ -177,8 +177,8 @@ func firstPath(trees []*tree, pathsIn func(*tree) []categoryPath) []string {
 	return nil
 }
 
-// nearestDefinitions filters SEOPAGEDEFOVR rows. It keeps a row if this store can use the row's page definition. The result is
-// in store path order, so this store's own definitions come first.
+// nearestDefinitions filters SEOPAGEDEFOVR rows. It keeps a row if this store can use the row's page definition. The rows are
+// sorted by the store that owns the definition: this store first, then the stores that it inherits from.
 func (v *view) nearestDefinitions(overrides rows) (kept rows) {
 	for _, store := range slices.Concat(withoutZero(v.path), v.pageStores(), []string{"0"}) {
 		kept = append(kept, overrides.by("seopagedefovr_id").filter(func(r row) bool {

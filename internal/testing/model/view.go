@@ -51,7 +51,7 @@ func (s *Shop) languages(store row) []string {
 	return all.by("language_id").distinct("language_id").column("language_id")
 }
 
-// The nearest method returns the rows that belong to a store on the store path, in the order of that path.
+// The nearest method keeps only the rows of the stores in v.path. It sorts them in v.path's order, so this store's rows come first.
 func (v *view) nearest(rs rows) rows { return along(v.path, rs) }
 
 func along(path []string, rs rows) rows {

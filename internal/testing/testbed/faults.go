@@ -25,9 +25,9 @@ var SkipsDoNotClaim = OnLedger("BEFORE UPDATE", "IF OLD.confirmed AND NEW.confir
 // cannot recheck those ids after a change that was undone without a report.
 var NoReceipts = faultTrigger("receipt", "BEFORE INSERT", "RETURN NULL")
 
-// MutableHealing is SQL for a trigger that lets a test switch off healing's repairs, which could otherwise hide a bug from the
-// test. The trigger discards repairs while the table outbox_faults.muted has a row. It lets two kinds through: repairs during a
-// rebuild, and the repairs that come from cleaning up the table tidelta.link.
+// MutableHealing is SQL that creates a trigger with which a test can mute healing, whose repairs could otherwise hide a bug.
+// While the table outbox_faults.muted has a row, the trigger discards the outbox rows that request repairs.
+// It keeps the rows that are written during a run, or by the cleanup of the table tidelta.link.
 var MutableHealing = faultTrigger("outbox", "BEFORE INSERT", `
 	IF NEW.cause = 'repair' AND EXISTS (SELECT FROM outbox_faults.muted) AND current_query() NOT LIKE '%tidelta.link%'
 		AND NOT EXISTS (SELECT FROM tidelta.run WHERE ended_at IS NULL) THEN RETURN NULL; END IF`) + "; CREATE TABLE outbox_faults.muted ()"

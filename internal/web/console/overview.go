@@ -21,7 +21,7 @@ const (
 	rateWindow   = 15 * time.Second // rates are averaged over this time, to smooth out single batches
 )
 
-// overview is the data that the page polls. In JSON, its Runs and DeadLetters replace those of the embedded status.Report.
+// overview is the data that the page polls for. In JSON, Runs and DeadLetters hide the status.Report fields of the same names.
 type overview struct {
 	status.Report
 	Runs        []report.Summary   `json:"runs"`

@@ -14,7 +14,8 @@ import (
 	"tidelta/transforms"
 )
 
-// resolver turns a request's references to categories, catalogs and languages into ids, as if the request were already stored.
+// resolver turns a request's references to categories, catalogs and languages into ids.
+// A reference may name a category that the same request creates.
 type resolver struct {
 	store       *transforms.Store
 	live        map[int64]bool

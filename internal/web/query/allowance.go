@@ -15,7 +15,7 @@ type allowance struct {
 	used       int
 	mostWanted int         // the most bytes that the request has needed at once, granted or not
 	parameter  string      // the URL parameter that the error blames if the request needs too much memory
-	isLarge    atomic.Bool // set once the request needs more than ordinaryCall bytes; other requests read it
+	isLarge    atomic.Bool // true once the request outgrows the ordinaryCall limit; identical requests poll this flag
 }
 
 // admit waits until there is memory for a new HTTP request, and reserves it. The caller must release the allowance.
@@ -86,7 +86,8 @@ func (a *allowance) tryTaking(bytes int) bool {
 	return true
 }
 
-// growTo raises the request's reserved memory to total bytes. Above ordinaryCall, the request moves to the large requests' pool.
+// growTo raises the request's reserved memory to `total` bytes. If that exceeds the ordinaryCall limit, the request moves to
+// the memory pool for large requests.
 func (a *allowance) growTo(ctx context.Context, total int) error {
 	if total <= a.granted {
 		return nil

@@ -8,9 +8,9 @@ import (
 
 const (
 	rememberedCalls = 10_000                 // the most entries in callSizes, which bounds its own memory
-	followerCheck   = 500 * time.Millisecond // how often a waiting API call checks the memory of an identical call
+	followerCheck   = 500 * time.Millisecond // how often an API call checks the memory use of the identical call that it waits for
 	mostFollowers   = 24                     // the most API calls that may wait for identical calls; each uses memory
-	slowCall        = largeShare / 3         // bytes to reserve if an identical call is unfinished and already uses much memory
+	slowCall        = largeShare / 3         // the bytes that a call reserves if an identical, running call already uses much memory
 )
 
 // callSizes remembers how much memory each API call used, keyed by a hash of the call's parameters. The memory cannot be
@@ -28,8 +28,8 @@ type firstCall struct {
 	ended  chan struct{}
 }
 
-// wait blocks until the first call ends, and returns 0. If that call is using much memory, wait returns slowCall early. Slowness
-// alone is no sign of memory use, since the engine may just be busy.
+// wait blocks until the first call ends, and returns 0. If the first call is using much memory, wait stops early and returns
+// slowCall, the number of bytes to reserve. A call that is merely slow does not stop the wait, since the engine may just be busy.
 func (f firstCall) wait(ctx context.Context) (size int) {
 	for {
 		select {
@@ -97,7 +97,8 @@ func (c *callSizes) goAhead(digest uint64, memory *allowance) (done func()) {
 	}
 }
 
-// note records an API call's memory use. For an unfinished call that is only a lower bound, so it is recorded only if large.
+// note records an API call's memory use. A call that failed may have needed more than `size`, so its size is recorded only
+// if it exceeds both ordinaryCall and the size already recorded.
 func (c *callSizes) note(digest uint64, size int, finished bool) {
 	c.mu.Lock()
 	defer c.mu.Unlock()

@@ -31,7 +31,7 @@ type connection struct {
 	all *connections
 
 	used     int
-	lastRead int  // bytes of memory counted for the last Read, whose data may be the start of the next request
+	lastRead int  // memory used by the last Read; still counted after the reply, as that data may belong to the next request
 	inCall   bool // an HTTP handler is running for this connection
 	// waitingSince is when the server began to wait for the client. It is zero while the server has work to do.
 	waitingSince time.Time
@@ -52,7 +52,7 @@ func (cs *connections) Accept() (net.Conn, error) {
 }
 
 // resize records how much memory the connection uses. While the total for all connections is over the limit, it closes
-// the connection for which memory times idle time is highest. The caller must have locked c.all.mu.
+// the connection with the highest cost (memory * idle time). The caller must have locked c.all.mu.
 func (c *connection) resize(used int) {
 	cs := c.all
 	if !cs.open[c] {

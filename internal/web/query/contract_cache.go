@@ -5,11 +5,13 @@ import (
 	"sync"
 )
 
-// contractCache spares each API call a request for its contract. confirmContract detects an outdated copy.
+// contractCache keeps contracts in memory, so that an API call need not fetch its contract from the engine.
+// The confirmContract method detects when a cached contract is outdated.
 type contractCache struct {
 	mu    sync.Mutex
 	byKey map[contractKey]*contract
-	// size is the contracts' memory. An evicted contract counts until it is garbage collected, as API calls may still use it.
+	// size is the memory that the contracts use. It includes an evicted contract until that is garbage collected,
+	// because API calls may still be using the contract.
 	size int
 }
 

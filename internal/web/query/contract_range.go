@@ -78,7 +78,7 @@ func (ps *productSearch) replaceOutsiders(ctx context.Context, rows []entryDocum
 	cheapest := object{"nested": object{"path": items, "query": ps.shownItems(ps.chosenExcept("")...), "inner_hits": object{
 		"size": 1, "_source": false, "sort": []any{object{ps.priceField(): object{"unmapped_type": "double"}}, items + ".entitlement.entry"},
 	}}}
-	standIns := map[string]string{} // item ids, by the id of the product that each replaces
+	standIns := map[string]string{} // maps an excluded product's id to the id of the item that replaces it
 	body := object{"query": ps.families(terms("id.catentry", outsiders), cheapest), "size": len(outsiders), "_source": "id.catentry"}
 	err := ps.ask(ctx, ps.question(index.Product, body, func(result search.Result) error {
 		products, err := sources[entryDocument](result)
@@ -108,8 +108,8 @@ func (ps *productSearch) replaceOutsiders(ctx context.Context, rows []entryDocum
 	return replaced, nil
 }
 
-// withinRange removes from e anything that would reveal entries excluded by the contract: the attribute values of excluded
-// items, and the parent product's id. entrySet.entry puts the id back if the contract allows the product.
+// withinRange strips e of anything that would reveal entries that the contract excludes. It removes the attribute values that
+// only excluded items have. It also clears the parent product's id, which (*entrySet).entry restores if that product is allowed.
 func (sc *scope) withinRange(e Entry, d *entryDocument) Entry {
 	if !sc.isFiltered() {
 		return e
@@ -155,8 +155,8 @@ func (s *entrySet) itemsOf(d *entryDocument) []transforms.Relative {
 	return s.itemOwner(d).Relationship.Item
 }
 
-// itemOwner returns the document whose items are listed in d's details, normally d itself. If d is an item and the contract
-// excludes its product, itemOwner returns that product, so that a buyer can still reach the other items.
+// itemOwner returns the document whose items the API lists in its response for d. That is normally d itself. But if d is an
+// item and the contract excludes d's product, it is that product, so that a buyer can still reach the product's other items.
 func (s *entrySet) itemOwner(d *entryDocument) *entryDocument {
 	if product := s.byID[d.Relationship.Product.ID]; product != nil && !s.isInRange(product) && d.Type == "item" && len(d.Relationship.Item) == 0 {
 		return product

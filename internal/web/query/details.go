@@ -14,10 +14,10 @@ import (
 
 const (
 	maxRelated        = 20_000    // the most items, components and associated entries in one reply, to bound its memory
-	entriesAtOnce     = 200       // the most related entries in one engine request; a larger set is kept compressed
+	entriesAtOnce     = 200       // the most ids in one engine request; an entrySet with more ids compresses its documents
 	usualFamily       = 128 << 10 // estimated bytes of memory for one entry with its items and associations
 	usualItem         = 2 << 10   // estimated bytes of memory for one item's compressed document
-	hitsPerPartNumber = 10        // entries with different owners can share a part number
+	hitsPerPartNumber = 10        // hits to request per part number, since entries with different owners can share one
 )
 
 // Attachment is a file or a link that belongs to an entry.
@@ -51,8 +51,8 @@ func (s *entrySet) find(condition object, size int, grouped bool, use func(searc
 	return s.question(index.Product, object{"query": object{"bool": query}, "size": size, "_source": fields}, use)
 }
 
-// The read method fetches the given ids, and the products of the items already in the set. No id is searched for twice.
-// The engine computes a Grouping for those products and for the ids in `others`, but not for the ids in `items`.
+// The read method fetches the given ids, and the parent products of the items already in the set. It fetches no id twice.
+// For those products and the ids in `others`, the engine also computes a Grouping (the item count and price range).
 func (s *entrySet) read(ctx context.Context, items, others []string) error {
 	for _, d := range s.byID {
 		if d != nil && d.Listing == nil {
@@ -247,7 +247,7 @@ func (s *entrySet) withItems(d *entryDocument) detail {
 		}
 	}
 	e.NumberOfSKUs, e.HasSingleSKU = strconv.Itoa(count), count == 1
-	if d.Listing == nil && count > 0 { // the engine computes no Grouping for a variant
+	if d.Listing == nil && count > 0 { // d is a variant, so the engine has not computed its item count and price range
 		e.Grouping = Grouping{Count: count}
 		if sorted := slices.Sorted(maps.Keys(prices)); len(sorted) > 0 {
 			e.Grouping.MinPrice, e.Grouping.MaxPrice = prices[sorted[0]], prices[sorted[len(sorted)-1]]

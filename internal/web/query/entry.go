@@ -124,7 +124,7 @@ type entryDocument struct {
 	// The fields below are set only if the contract has a catalog filter.
 	Entitlement     transforms.Entitlement       `json:"entitlement"`
 	OwnPrices       map[string]transforms.Prices `json:"own_prices"`
-	itemsInRange    []*transforms.Entitlement    // for a variant, those of its items that the contract allows
+	itemsInRange    []*transforms.Entitlement    // for a variant: the Entitlement of each item that the contract allows
 	cheapestInRange string                       // the lowest price among itemsInRange
 	standsIn        bool                         // this item is shown in place of its product, which the contract excludes
 

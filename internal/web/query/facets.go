@@ -79,8 +79,8 @@ type facetValue struct {
 	position     int // the value's position in the attribute's list of values
 }
 
-// findFacets builds the search for the facets' definitions. If probed is set, it reads the facets that ps.probe has found.
-// Otherwise it reads every facet that is enabled for keyword search.
+// findFacets builds the search for the facets' definitions. If probed is set, a preliminary search (ps.probe) has listed the
+// matching products' facets, and this search reads those facets. Otherwise it reads every facet that is enabled for keyword search.
 func (ps *productSearch) findFacets(probed bool, found *[]attributeDocument) question {
 	offered := term("facet.search", true)
 	if probed {
@@ -90,7 +90,7 @@ func (ps *productSearch) findFacets(probed bool, found *[]attributeDocument) que
 	return ps.question(index.Attribute, object{
 		"query": object{"bool": object{
 			"filter": []object{ps.inLanguage(), {"exists": object{"field": "facet.limit"}}, anyOf(offered, needed)},
-			"should": object{"constant_score": object{"filter": needed}}, // ranks these first, so "size" cannot cut them off
+			"should": object{"constant_score": object{"filter": needed}}, // ranks chosen facets and the brand first, to fit in "size"
 		}},
 		"sort": []string{"_score", "facet.sequence", "id.attribute"}, "size": maxFacets + len(ps.choices) + 1,
 		"_source": []string{"id.attribute", "identifier.attribute.raw", "name.raw", "facet", "values.value.raw", "values.value.image1"},
@@ -154,7 +154,7 @@ func (ps *productSearch) facets(ctx context.Context, attributes []attributeDocum
 		if f.key == priceKey {
 			values = priceValues(counted.Matching.Prices)
 		} else if len(values) > 0 || chosen || slices.Contains(ps.facetKeys, f.key) {
-			// A value with no results might reveal entries that the contract hides. So omit such values under a catalog filter.
+			// If the shopper's contract hides some entries, omit the values with no results: they might reveal those entries.
 			values = f.ordered(values, f.Facet.Zero && counted.Matching.Values.LeftOut == 0 && !ps.isFiltered())
 		}
 		if chosen && !f.Facet.Multiple { // a single-choice facet shows only its chosen value

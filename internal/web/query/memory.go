@@ -25,7 +25,7 @@ const (
 	// the memory that it could still need. Otherwise requests could deadlock, each waiting for memory that another has.
 	finishingRoom  = 2 * ordinaryCall
 	queueSize      = 24 << 20 // limits the memory of requests that queue for a pool; part of connectionsShare
-	largeQueueSize = 4 << 20  // replaces queueSize for requests above smallRequest, so that they cannot fill the queue
+	largeQueueSize = 4 << 20  // the lower queue limit for requests larger than smallRequest, so that they cannot fill the queue
 	smallRequest   = 64 << 10 // the most memory needed to receive a normal shopper's HTTP request
 
 	slowReaderCheck  = 100 * time.Millisecond // how often a waiting request looks for slow clients to disconnect
@@ -63,7 +63,7 @@ func newShare(capacity int, wait, patience time.Duration) *share {
 	}
 }
 
-// enter admits a request to the pool and reserves bytes for it. If memory is short, requests queue in order of arrival.
+// enter admits a request to the pool and reserves `bytes` of memory for it. If memory is short, requests queue in order of arrival.
 // queueCost is the memory that the request uses while it waits.
 func (s *share) enter(ctx context.Context, a *allowance, bytes, queueCost int) error {
 	if s.tryEntering(a, bytes, false) {
@@ -89,8 +89,9 @@ func (s *share) enter(ctx context.Context, a *allowance, bytes, queueCost int) e
 	return s.await(ctx, func() bool { return s.tryEntering(a, bytes, true) })
 }
 
-// grow reserves more memory for a running request, and returns the amount. That is normally bytes. If only the reserve is left
-// (see finishingRoom), it is toFinish: all that the request could still need. Running requests get memory before queued ones.
+// grow reserves more memory for a running request, and returns how much it reserved. It first tries to reserve `bytes`.
+// If that would use the pool's reserve (see finishingRoom), it reserves `toFinish` instead, which is all the memory that
+// the request could still need. Running requests get memory before queued ones.
 func (s *share) grow(ctx context.Context, bytes, toFinish int) (given int, err error) {
 	try := func() bool {
 		if s.tryGrowing(bytes, finishingRoom) {

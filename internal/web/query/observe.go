@@ -55,8 +55,8 @@ func (o *observer) observe(name, route string, handler statusHandler) http.Handl
 	}
 }
 
-// roundTrip sends searches to the engine; no other function in this package does. It reserves memory from the request's budget
-// for the searches and their reply. Afterwards it releases all but the memory that the decoded results need.
+// roundTrip sends searches to the engine; no other function in this package does. The searches and their reply count against
+// the request's memory budget. After roundTrip returns, only the decoded results still count.
 func (s *Service) roundTrip(ctx context.Context, searches ...search.Search) ([]search.Result, error) {
 	ctx, span := trace.SpanFromContext(ctx).TracerProvider().Tracer("tidelta").Start(ctx, "msearch", trace.WithSpanKind(trace.SpanKindClient))
 	defer span.End()

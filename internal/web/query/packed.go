@@ -13,17 +13,18 @@ import (
 const (
 	packedEntry    = 1 << 10   // bytes of memory for a compressed entry, not counting its JSON and its entitlement keys
 	keyHeader      = 24        // bytes of memory for an entitlement key, not counting its text
-	dictionarySize = 128 << 10 // the most memory that a compression dictionary takes
+	dictionarySize = 128 << 10 // bytes of memory for a compression dictionary, at most
 )
 
-// packedSource is an item's compressed JSON. The compression dictionary is the first item in the same page of search hits.
-// A family's items are so alike that, when compressed, even the most that a reply may have (maxRelated) fit in memory.
+// packedSource is an item's compressed JSON. The compression dictionary is the JSON of the first item in the same page of hits.
+// A family's items are very alike and compress well, so even a reply with the maximum of maxRelated items fits in memory.
 type packedSource struct {
 	dictionary *s2.Dict
 	compressed []byte
 }
 
-// pack compresses the items among the search hits. Only the ids, the price and the fields that decide visibility stay decoded.
+// pack saves memory by replacing each item in `documents` with its compressed JSON, taken from the matching search hit.
+// An item's ids, price and visibility fields stay readable without decompression.
 func pack(ctx context.Context, documents []entryDocument, hits []search.Hit) error {
 	var dictionary *s2.Dict
 	var buffer []byte

@@ -83,7 +83,8 @@ const (
 	choiceQuery = 2 << 10  // estimated bytes of memory for one chosen facet value's query clause, without the value's text
 )
 
-// reserve budgets memory for each chosen facet value several times, since each facet's aggregation repeats the others' filters.
+// reserve sets aside memory for the request's query and results. Each chosen facet value is counted several times, because its
+// filter is repeated in the aggregations of the other facets.
 func (r searchRequest) reserve(ctx context.Context) error {
 	choices := 0
 	for _, c := range r.choices {
@@ -187,7 +188,7 @@ func (ps *productSearch) prepare(ctx context.Context) error {
 	questions := []question{ps.probe()}
 	if ps.category != "" {
 		questions = append(questions, ps.categoriesByID([]string{ps.category}, &ps.categories)...)
-		if ps.isFiltered() && ps.text.typed != "" { // without typed text, ps.probe sets hasEntries for the whole category
+		if ps.isFiltered() && ps.text.typed != "" { // with no search text, ps.probe already finds out if the category has entries
 			questions = append(questions, ps.anyFamily(&ps.hasEntries, ps.withItem(ps.inCategory()...)))
 		}
 	}

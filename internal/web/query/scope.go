@@ -17,7 +17,7 @@ import (
 // filters and price field from the scope.
 type scope struct {
 	service     *Service
-	unconfirmed store // the store's cached documents; cleared once the engine confirms that they are current
+	unconfirmed store // a cached copy of the store's settings; set to nil once it is found to match the engine's copy
 
 	store         int64
 	language      string

@@ -85,7 +85,8 @@ func inScope[T any](ctx context.Context, s *Service, asked askedScope, call func
 				err = sc.readContract(ctx)
 			}
 		}
-		if err == nil { // after an error, the cache may be outdated, so go on to the fresh read below
+		// An error above may be due to an outdated cache. So do not return it, but read the store afresh below.
+		if err == nil {
 			if reply, err := call(sc); !errors.Is(err, errStoreChanged) {
 				return reply, err
 			}
@@ -139,7 +140,7 @@ func (sc *scope) ask(ctx context.Context, questions ...question) error {
 	}
 	results, err := sc.service.roundTrip(ctx, searches...)
 	if search.IsMissing(err) && sc.unconfirmed != nil {
-		return errStoreChanged // a store that is no longer indexed has no aliases
+		return errStoreChanged // an alias is missing, so the cached store may no longer be indexed
 	}
 	for i := 0; err == nil && i < len(results); i++ {
 		err = questions[i].use(results[i])

@@ -17,7 +17,7 @@ const (
 	defaultSuggestions = 10  // enough to fill a drop-down list
 	maxSuggestions     = 50  // limited because each candidate keyword adds a filter to an aggregation
 	sampledNames       = 500 // how many matching product names are read to find candidate keywords
-	candidatesEach     = 2   // candidate keywords counted per suggestion, since the sample of names ranks them only roughly
+	candidatesEach     = 2   // keywords to try for each suggestion wanted; the sampled names give only a rough ranking
 )
 
 // Suggestions is the Query API's reply to a request for search suggestions.

@@ -29,7 +29,7 @@ const (
 	shortNameWeight      = 0.01    // tiny, so that the engine's relevance score (higher for short names) only breaks ties
 	minorWordWeight      = 0.05    // an article or a preposition counts for less than any other word
 	synonymWeight        = 0.9     // ranks the typed word above its synonyms
-	longestWordWithTypos = 40      // longer words get no typo matching, which could exceed the engine's limits
+	longestWordWithTypos = 40      // typo matching on a longer word could exceed the engine's limits
 	maxNearSpellings     = 5       // limits the fuzzy matches for each word, since each one adds a query clause
 	longestUnspacedWord  = 3       // a longer sequence of Chinese, Japanese or Korean characters may be several words
 	unspacedOverlap      = "2<70%" // allows typos in a CJK word of over 2 characters: 70% of it must match

@@ -53,7 +53,7 @@ func TestTheArchiveAndGoInstallEachIndexWithoutTheCheckout(t *testing.T) {
 	}
 }
 
-// The paths are relative to the folder.
+// filesBelow lists the files in a folder and its subfolders, as paths relative to the folder.
 func filesBelow(t *testing.T, folder string) (files []string) {
 	testbed.Must(t, fs.WalkDir(os.DirFS(folder), ".", func(file string, entry fs.DirEntry, err error) error {
 		if err == nil && !entry.IsDir() {

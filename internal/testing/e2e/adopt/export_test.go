@@ -40,8 +40,8 @@ func TestExportNeedsOnlyToReadTheCommerceTables(t *testing.T) {
 		s.Fails(2, "store 9 is not one", "export", "--store", "9")
 	})
 
-	// This subtest follows the manual's steps for migrating from another indexer. The first subtest loaded the export into
-	// indexes, and those stand in for the other indexer's.
+	// This subtest follows the manual's steps for migrating from another indexer. The indexes that the first subtest filled
+	// play the part of that indexer's indexes.
 	t.Run("tidelta then runs beside those indexes, takes over and goes back", func(t *testing.T) {
 		s := shop.In(t).With("TIDELTA_DELTAS", "share")
 		theirs := s.Aliases()["1.product"]

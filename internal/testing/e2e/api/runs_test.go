@@ -97,7 +97,7 @@ func TestRunsAreStartedReportedAndCancelled(t *testing.T) {
 		for _, row := range regexp.MustCompile(`(?m)^\w+ Stage \w+ +(\d+) +(\d+) `).FindAllStringSubmatch(text, -1) {
 			execution, _ := strconv.Atoi(row[1])
 			fetch, _ := strconv.Atoi(row[2])
-			// Each figure is rounded down, so a sum may be too low by one.
+			// The report rounds both times down, so their sum may be too low by one. The check allows for that.
 			if len(spent) > 0 && execution+fetch > slices.Min(spent)+1 {
 				t.Errorf("%q is out of order:\n%s", row[0], text)
 			}

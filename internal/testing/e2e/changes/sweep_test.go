@@ -25,7 +25,8 @@ func TestUnreportedAndNarrowedChanges(t *testing.T) {
 	}
 	named := func(s *e2e.Shop, kind event.Kind, since time.Time) (ids []int64) {
 		for _, e := range append(s.Events(kind, event.Live, since), s.Events(kind, event.Bulk, since)...) {
-			// Skip rechecks. The first subtest's deletes cause a recheck of the first build, which may come during any later subtest.
+			// Ignore recheck events. The first subtest deletes rows, which makes the sweep recheck the ids indexed at startup.
+			// Those events may arrive during any later subtest.
 			if !e.Cause.Traits().Rechecks {
 				ids = append(ids, e.IDs...)
 			}

@@ -96,7 +96,7 @@ func TestVerify(t *testing.T) {
 		e2e.Eventually(t, "all is healed", func() bool {
 			return len(s.Differences()) == 0 && s.Int("SELECT count(*) FROM tidelta.link WHERE kind = 'a'") == 0
 		})
-		// Expect only the 6 changes that tamper made. The sweep may repair the unreported rename before healing does.
+		// Healing must have repaired the 6 changes made by tamper(). The rename may not count, as the sweep may repair it first.
 		if state := s.Status().Healing; state.Healed < 6 {
 			t.Errorf("status shows %+v", state)
 		}

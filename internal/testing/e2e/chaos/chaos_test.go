@@ -2,12 +2,14 @@
 // state than an earlier search did, and that the index ends equal to the model.
 //
 // Three instances follow the sample shop, while a writer commits up to 20 random transactions a second. The test runs in
-// rounds, which rotate through three modes: capture; capture, with edits that are undone without a report; and no capture,
-// with such edits. Every few seconds a fault begins: kill -9 or SIGSTOP for an instance, a cut, hung or slow link through
-// toxiproxy, a rebuild, or with -restarts a server's restart. Up to two instances and one server fail at once.
+// rounds, which rotate through three modes: (1) capture is on; (2) capture is on, and some edits are undone without a report;
+// (3) like 2, but capture is off.
+//
+// Every few seconds a fault begins. An instance gets kill -9 or SIGSTOP; or toxiproxy cuts, hangs or slows a network link; or a
+// rebuild starts. With the -restarts flag, a server may also restart. Up to two instances and one server fail at once.
 //
 // There are five checks:
-//   - A sentinel, which is an entry whose name is a rising counter, never goes back. There is one exception. The engine forgets
+//   - A sentinel (an entry whose name is a rising counter) never shows an older state, with one exception. The engine forgets
 //     a delete after two minutes or a restart, so a deleted sentinel may then reappear. It must be gone again by the round's end.
 //   - No alias is ever empty.
 //   - After each round the index equals the model. Healing's repairs are discarded meanwhile, so that they hide no bug.
@@ -17,7 +19,8 @@
 // The seed fixes the edits and the order of the faults, but not their timing, so a failure may take several runs to recur.
 //
 // Each of these commands removes a safeguard, and the test must then fail.
-// The first strips the versions from bulk requests, and the other two install testbed.SkipsDoNotClaim and testbed.NoReceipts.
+// The first strips the versions from bulk requests, and the other two inject the bugs testbed.SkipsDoNotClaim
+// and testbed.NoReceipts.
 //
 //	make chaos DURATION=5m VERSIONS=off
 //	make chaos DURATION=5m CLAIMS=off
@@ -67,8 +70,8 @@ func TestMain(m *testing.M) { e2e.Main(m) }
 type mode struct {
 	name    string
 	capture bool
-	// passing is set if the test makes temporary edits, and undoes them without reporting that. `tidelta wait` cannot know of
-	// such an edit, so the test then gives the sweep time to correct the index.
+	// The passing flag makes the test apply temporary edits, and undo them without telling tidelta. `tidelta wait` cannot know
+	// that an edit was undone, so the test gives the sweep time to correct the index.
 	passing bool
 }
 

@@ -26,10 +26,10 @@ const (
 
 	// A pendulum is a test entry whose name is only ever changed from A to B and back to A.
 	firstPendulum = 900_000
-	// pendulums is the number of pendulum entries. With only a few, an entry's next change would repair a wrong document
-	// before the test noticed it.
+	// pendulums is how many such entries the writer renames in turn. With only a few, each would be renamed so often that
+	// a wrong document would be overwritten before the test noticed it.
 	pendulums = 12
-	// quietPendulum is the id of one more pendulum entry. The test changes it only while no fault is being injected.
+	// quietPendulum is the id of an extra entry that is renamed from A to B and back, but only while no fault is being injected.
 	quietPendulum = firstPendulum + pendulums
 )
 
@@ -46,12 +46,13 @@ type writer struct {
 	pool      *pgxpool.Pool
 	dice      *rand.Rand
 	committed int
-	// withPassing enables edits.Passings, which are temporary edits that are undone without telling tidelta. Bad loads are made
-	// and undone whether or not it is set.
+	// withPassing makes the writer also use edits.Passings: temporary edits that it undoes without telling tidelta.
+	// Without withPassing, the only temporary edit is edits.BadLoad.
 	withPassing bool
 	back        string // the SQL that undoes the temporary edit in progress, if there is one
 	undone      int
-	// oldest is the lowest id among the sentinel entries that the writer has not yet tried to delete.
+	// The writer keeps adding entries whose names are counters (sentinels), and deleting the oldest.
+	// oldest is the lowest id that it has not yet tried to delete.
 	oldest atomic.Int64
 }
 
@@ -103,7 +104,8 @@ func (w *writer) undo(ctx context.Context) error {
 	return err
 }
 
-// swing keeps renaming the pendulum entries from A to B and back to A, one after another, alongside the random edits.
+// The swing method loops over the entries that start at firstPendulum, and renames each from A to B and back to A.
+// It runs alongside the random edits.
 func (w *writer) swing(ctx context.Context) error {
 	for n := int64(0); retry.Sleep(ctx, 1500*time.Millisecond) == nil; n++ {
 		if err := edits.Swing(context.WithoutCancel(ctx), w.pool, firstPendulum+n%pendulums); isRefused(err) {

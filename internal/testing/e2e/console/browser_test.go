@@ -52,8 +52,8 @@ func startBrowser(t *testing.T) context.Context {
 	return browser
 }
 
-// opening returns a context for a browser or tab, and a function to call once it has started. If that call is late, the context is
-// cancelled. context.WithTimeout would not do: chromedp closes the browser when the context ends, even after a good start.
+// The opening function limits how long a browser or tab may take to start. It cancels the returned context unless opened() is
+// called in time. With context.WithTimeout, chromedp would close the browser at the deadline even after a successful start.
 func opening(parent context.Context, t *testing.T) (lifetime context.Context, opened func() bool) {
 	lifetime, cancel := context.WithCancel(parent)
 	t.Cleanup(cancel)
@@ -184,7 +184,7 @@ func (p tab) pressText(selector, text string) {
 	p.do(chromedp.KeyEvent(kb.Enter))
 }
 
-// choose picks the option of a <select> element that contains the text.
+// choose finds a <select> element, and picks the first option whose label contains the text.
 func (p tab) choose(selector, text string) {
 	p.t.Helper()
 	p.until(`[...document.querySelector(%s).options].some((o) => o.text.includes(%s))`, selector, text)

@@ -50,7 +50,7 @@ func (b *bench) restart(args ...string) {
 }
 
 // The run method runs a subtest in a new browser tab. Afterwards it unpauses tidelta, and removes any injected engine fault.
-// After one subtest fails, the rest are skipped: it may have left a request stalled or a table locked, so they would time out.
+// A failed subtest may leave a request stalled or a table locked. Later subtests would then time out, so they are skipped.
 func (b *bench) run(name string, test func(*testing.T, *e2e.Shop, tab)) {
 	b.t.Run(name, func(t *testing.T) {
 		if b.failed {

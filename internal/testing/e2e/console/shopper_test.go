@@ -9,7 +9,7 @@ import (
 	"tidelta/internal/testing/e2e"
 )
 
-// whyNot asks the console why a product is not in the shopper's results, and waits for an answer with all the texts.
+// whyNot asks the console why a product is not in the shopper's results, and waits until the answer contains every given text.
 func (p tab) whyNot(product string, texts ...string) {
 	p.t.Helper()
 	p.shows("#absence")

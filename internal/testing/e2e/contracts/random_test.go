@@ -196,7 +196,7 @@ func comparePrices(a, b string) int {
 	return decimal.RequireFromString(cmp.Or(a, "1e30")).Cmp(decimal.RequireFromString(cmp.Or(b, "1e30")))
 }
 
-// members returns the items of family id that the buyer may see and that pass accepts, cheapest first.
+// The members method returns a family's items that the buyer may see, cheapest first. The function `pass` filters them further.
 func (b buyer) members(id string, pass func(member) bool) (members []member) {
 	if !b.onSale(id) || b.entries[id].Listing == nil {
 		return nil

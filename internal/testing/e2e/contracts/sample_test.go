@@ -186,8 +186,8 @@ func facetsAndLandingPages(t *testing.T, shop *e2e.Shop, api shopper.Client) {
 	}
 }
 
-// largestFilter tests the largest catalog filter that tidelta accepts. It uses the most expensive kind of condition, which needs
-// five query clauses. Each condition has its own CFCATGROUP row, on the parent of an included category.
+// largestFilter tests the largest catalog filter that tidelta accepts. The filter has the most expensive conditions, at five
+// query clauses each: every condition has its own CFCATGROUP row, which names the parent of a category that the filter includes.
 func largestFilter(t *testing.T, shop *e2e.Shop, api shopper.Client) {
 	const scope = master + "contractId=49&"
 	ids := fmt.Sprintf("FROM generate_series(1001, %d) id;", 1000+(transforms.MaxFilterClauses-1)/5)
@@ -235,7 +235,8 @@ func needsTheToken(t *testing.T, shop *e2e.Shop, api shopper.Client) {
 func filterEdit(t *testing.T, shop *e2e.Shop, api shopper.Client) {
 	const page = master + "contractId=41&categoryId=1&orderBy=3"
 	shop.Wait()
-	// In the sample shop, only entries have ids from 100 to 999. So this is the ticket of the latest batch of entries.
+	// The tickets function returns the ticket of the latest batch that wrote an entry.
+	// In the sample shop, only entries have ids from 100 to 999.
 	tickets := func() int {
 		return shop.Int("SELECT max(ticket) FROM tidelta.ledger WHERE source_id BETWEEN 100 AND 999")
 	}

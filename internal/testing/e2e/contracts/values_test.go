@@ -75,7 +75,7 @@ func TestAValueThatAContractDoesNotKnowYetEscapesNoCondition(t *testing.T) {
 	check("with the values unknown")
 }
 
-// keepContracts saves the contracts' documents. Calling putBack stops the instance and restores them.
+// keepContracts saves the contracts' documents. The returned function stops the instance, and writes the saved documents back.
 func keepContracts(shop *e2e.Shop, instance *e2e.Process) (putBack func()) {
 	kept := shop.Search("1.contract", e2e.All)
 	return func() {
@@ -86,8 +86,9 @@ func keepContracts(shop *e2e.Shop, instance *e2e.Process) (putBack func()) {
 	}
 }
 
-// Both catalog filters exclude the category Camping, except for its child Kitchen and its grandchild Tents. The second filter
-// also has so many text conditions that they exceed the query's clause limit, so its query lists the matching value ids instead.
+// The test has two catalog filters. Both exclude the category Camping, except for its child Kitchen and its grandchild Tents.
+// The second filter also has too many text conditions for a query to have one clause for each. So its query lists the ids of
+// the attribute values that match the conditions.
 func TestACategoryThatAContractDoesNotKnowYetEscapesNoExclusion(t *testing.T) {
 	t.Parallel()
 	shop := e2e.NewShop(t, testbed.Sample())

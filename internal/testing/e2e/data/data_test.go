@@ -152,7 +152,7 @@ func peakMemory(t *testing.T, p *e2e.Process) int {
 func TestMemoryAndConnectionsStayFlatUnderAMillionDeltaRows(t *testing.T) {
 	testbed.Long(t)
 	s, instance := oneView(t)
-	// Each id gets ten delta rows, under different master catalogs. A million distinct ids would take the engine minutes.
+	// Each id gets ten delta rows, under different master catalogs. With one id per row, indexing would take minutes.
 	feed := func(rows int) int {
 		s.Exec(fmt.Sprintf(`UPDATE catentdesc SET name = 'Last of %d' WHERE catentry_id = 420;
 			INSERT INTO ti_delta_catentry SELECT 10001 + n %% 10, 1000000 + n / 10, 'U' FROM generate_series(1, %[1]d) n`, rows) + e2e.EntryRow(420, "U"))

@@ -47,7 +47,8 @@ func TestDatabaseThatIsNotWhatItWas(t *testing.T) {
 		s.Conn = testbed.Connect(t, s.URL)
 		s.Start()
 		s.Change(rename(compass, "After the backup") + "DELETE FROM catentry WHERE catentry_id = 420" + e2e.EntryRow(stove, "D"))
-		// Rebuild store 2 twice, which deletes the index of stores that the backup refers to. Store 1's indexes are kept.
+		// Each rebuild also replaces the shared "store" index. After two, the "store" index that the backup refers to is deleted.
+		// Store 1's own indexes are kept.
 		s.Must("rebuild", "--store", "2")
 		s.Must("rebuild", "--store", "2")
 		s.Wait()
@@ -75,11 +76,11 @@ func TestRestoreIsNoticedBeforeARunWhileInspectionsFail(t *testing.T) {
 	t.Parallel()
 	s, instance := e2e.Indexed(t, testbed.Sample())
 	instance.Stop()
-	// Lower the stamp (the restore marker), so that the database looks restored from a backup.
-	// The CHECK constraint makes tidelta's periodic inspection fail whenever it records the Kafka topics.
+	// Set the database's stamp below the engine's copy, so that the database looks restored from a backup.
+	// Also make tidelta's periodic inspection fail: it writes to tidelta.topic, where the CHECK constraint rejects every row.
 	s.Exec("UPDATE tidelta.installation SET stamp = 0; DELETE FROM tidelta.topic; ALTER TABLE tidelta.topic ADD CHECK (false)")
 	s.Start()
-	s.Must("rebuild", "--store", "2") // this replaces the index of stores, and so loses the old copy of the stamp
+	s.Must("rebuild", "--store", "2") // this also replaces the "store" index, which has the engine's copy of the stamp
 	if s.Int("SELECT count(*) FROM tidelta.target WHERE store_id = 1 AND stale_reason LIKE '%restored%'") == 0 {
 		t.Error("store 1 is not due for a rebuild, and the sign of the restore is gone")
 	}
@@ -91,7 +92,8 @@ func TestStampThatAnotherInstanceRaisesIsNotTakenForARestore(t *testing.T) {
 	proxy := s.ProxyEngine()
 	s.Start()
 	s.Wait()
-	// The supervisor reads the database's stamp (the restore marker) first, and then asks the engine for its copy.
+	// To detect a restore, tidelta reads the stamp from the database, and then the stamp's copy from an index mapping.
+	// Stall the second read, and raise both values meanwhile, as another instance would.
 	mapping := "/" + s.Aliases()["store"] + "/_mapping"
 	reached, release := proxy.Stall(func(r *http.Request, _ []byte) bool { return r.Method == http.MethodGet && r.URL.Path == mapping })
 	e2e.Eventually(t, "the supervisor asks for the copy of the stamp", reached)

@@ -34,7 +34,8 @@ func TestRebuildThatHarmsTheEngine(t *testing.T) {
 		}
 		block("true")
 		defer block("null")
-		// Use up a ticket. The leader then tries to record the new ticket in an index, which is read-only by now.
+		// Advance the ticket sequence, so that the leader tries to save the new number in an index's metadata. The indexes are
+		// read-only now, so that write fails. The failure must not block the cancellation.
 		s.Exec("SELECT nextval('tidelta.ticket')")
 		s.Must("cancel")
 		e2e.Eventually(t, "the run's indexes are deleted", func() bool { return slices.Equal(s.Indexes(), serving) })

@@ -71,7 +71,8 @@ func TestRecordsOfStrangersStopNothing(t *testing.T) {
 		expectBuried(t, s, waiting)
 	})
 
-	// These are category events, because a consumer copies their fields into the events that it publishes for dependents.
+	// Some cases put a bad field in a category event. A category has dependents, so the consumer would copy the bad field
+	// into the events that it publishes for those dependents.
 	category := func(fields string) string {
 		return `{"tidelta":1,"kind":"category","ids":["1"],"action":"U",` + fields + `}`
 	}

@@ -23,7 +23,7 @@ import (
 func followPostgreSQL(t *testing.T, s *e2e.Shop) debezium.Connector {
 	flags := []string{"--source", "postgres", "--source-database", s.Name}
 	printed := s.Must(append([]string{"mirror", "sql"}, flags...)...)
-	s.Exec(printed + printed) // the script must be safe to run twice, as a DBA does when there are new tables
+	s.Exec(printed + printed) // the script must be safe to run twice, because a DBA reruns it to add new tables
 	dropSlotAtTheEnd(t, s)
 	address, err := url.Parse(s.URL)
 	testbed.Must(t, err)
@@ -78,8 +78,8 @@ const (
 	editsPerRound = 80
 )
 
-// A counter remembers the highest sentinel value seen in the mirror or in search, to check that the value never falls. It
-// ignores any other text that a random edit has put in the sentinel's place.
+// A counter checks that the number which countUp writes to the stove never falls, as read from the mirror or from search.
+// A random edit may overwrite the number with other text, which the counter ignores.
 type counter struct {
 	highest string
 	rises   int

@@ -43,11 +43,12 @@ func TestDatesAtTheEndsOfTimeKeepTheirMeaning(t *testing.T) {
 	}
 }
 
-// period is a start and an end date, which the test gives to an entry, an offer, a contract, a price rule's term and a
-// delta row. The why field gives the reason that the period is not current, and is empty for a current period.
+// A period is a start date and an end date. The test puts these dates on an entry, an offer, a contract, a contract's
+// price rule term, and delta rows. `why` is empty if the period includes the present; otherwise it says why not.
 type period struct{ start, end, why string }
 
-// The test adds two series of entries. Ids from 7000 have the dates on the entry, and ids from 7100 have them on the offer.
+// The test adds two entries for period number i. Entry `dated+i` has the period's dates itself.
+// Entry `offered+i` has no dates, but its offer has the period's dates.
 const dated, offered = 7000, 7100
 
 func (p period) rows(i int) string {

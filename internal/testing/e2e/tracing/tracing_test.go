@@ -108,7 +108,7 @@ func TestChangesAreObservable(t *testing.T) {
 			if c.stage == history.Refresh && announced(s, t, committing, producer.Written, stove) {
 				t.Error("the document was announced before its refresh")
 			}
-			// Keep the request stalled until the stall is longer than all the other stages together, even on a busy machine.
+			// The stalled stage must be the slowest, even on a busy machine. So wait until it has taken longer than all the others together.
 			e2e.Eventually(t, "the delay is long", func() bool { return time.Since(stalledAt) > 2*time.Second+usual+2*stalledAt.Sub(committing) })
 			released := time.Now()
 			release()

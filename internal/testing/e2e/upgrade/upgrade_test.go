@@ -68,8 +68,8 @@ func moveOptionalTables(s *e2e.Shop, schema string) {
 	s.Exec(statements)
 }
 
-// The upgrade function moves a shop from the first release to the current binary. It changes the four entries at four
-// different points of the upgrade. It calls whileOld after the old binary has indexed the shop.
+// The upgrade function moves a shop from the first release to the current binary. It edits each of the four catalog
+// entries at a different point, and checks that no edit is lost. It calls whileOld after the old binary has indexed the shop.
 func upgrade(t *testing.T, s *e2e.Shop, entries [4]int64, whileOld func()) {
 	dead, onTopics, inOutbox, afterwards := entries[0], entries[1], entries[2], entries[3]
 	rename := func(entry int64) string {

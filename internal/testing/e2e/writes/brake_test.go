@@ -40,7 +40,7 @@ func largerShop(t *testing.T) *e2e.Shop {
 	return s
 }
 
-// The metric must have no labels.
+// The metric function reads one value from an instance's /metrics page. It works only for a metric without labels.
 func metric(t *testing.T, instance *e2e.Process, name string) float64 {
 	t.Helper()
 	response, err := http.Get("http://" + instance.Address + "/metrics")

@@ -26,14 +26,14 @@ type table struct {
 	name   string
 	weight int // how often the table is edited, relative to the other tables
 	// size is roughly how many rows the table should have. A delete picks a random row number below size, and does nothing if
-	// there is no such row. So a table that has shrunk grows back.
+	// there is no such row. In a table that has shrunk, deletes often miss, so inserts make it grow back.
 	size int
 	// fixed is an SQL condition that matches the rows without which the shop cannot work. Edits never delete these
 	// rows or change their keys.
 	fixed  string
 	keys   []column // the primary and foreign keys, and any column that disables a store
 	values []column // the other columns; a column that is listed twice changes twice as often
-	ends   []end    // the entries or categories that a row refers to; a move reports the first of them
+	ends   []end    // the entries or categories that a row refers to; an edit of the moveBy column reports only the first
 	moveBy string   // the key column that changes when an edit moves an entry or a category
 }
 

@@ -26,8 +26,9 @@ func (e Edit) String() string { return e.Description }
 // GoString formats the edit as SQL. The rapid library prints this when a property test fails.
 func (e Edit) GoString() string { return "-- " + e.Description + "\n" + e.SQL + ";\n" }
 
-// InFeed sends the edit to the bulk lane, by adding over a hundred delta rows for unused ids. It pads two transactions in this way:
-// capture records the outer transaction's id, but the edit's own delta rows carry the subtransaction's id.
+// InFeed sends the edit to the bulk lane, by adding over a hundred delta rows for unused ids. The edit runs in a
+// subtransaction, and InFeed adds such rows both inside and outside it. Both must look large, because capture records the outer
+// transaction's id, while the edit's own delta rows carry the subtransaction's id.
 func (e Edit) InFeed() Edit {
 	padding := func(first int) string {
 		return fmt.Sprintf(`;
@@ -65,7 +66,7 @@ func AnyTable() *rapid.Generator[Edit] {
 }
 
 // Reported generates a random edit with one delta row. The edit changes one entry, one category, or one relation between two of
-// them. For a relation, the delta row names either side. For a move, it names the entry or category that moved.
+// them. For a relation, the delta row names either side. If the edit moves an entry or category, the row names the one that moved.
 func Reported() *rapid.Generator[Edit] {
 	tables := weighted(slices.Concat(entryTables, categoryTables))
 	return rapid.Custom(func(t *rapid.T) Edit {

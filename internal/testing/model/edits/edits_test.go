@@ -80,7 +80,7 @@ func TestReportedEditWritesOneDeltaRowUnlessItIsThere(t *testing.T) {
 		if got, want := db.Int(deltaRows), db.Int("SELECT least(count(*), 1) FROM written"); got != want {
 			t.Fatalf("%d delta rows, want %d, after %#v", got, want, edit)
 		}
-		if strings.HasPrefix(edit.Description, "restock") { // applying a restock edit twice reports the same id twice
+		if strings.HasPrefix(edit.Description, "restock") { // this edit reports a fixed id, so a repeat finds its delta row already there
 			before := db.Int("SELECT count(*) FROM written")
 			apply(t, db, edit)
 			if db.Int(deltaRows) > 1 || before > 0 && db.Int("SELECT count(*) FROM written") == before {

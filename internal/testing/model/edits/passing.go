@@ -6,8 +6,8 @@ import (
 	"github.com/jackc/pgx/v5"
 )
 
-// Passing is a temporary state of the shop: one transaction makes a change, and another undoes it. Delta rows make tidelta
-// index the temporary state, but neither capture nor a delta row reports the undoing.
+// Passing is a temporary state of the shop: the SQL in There makes a change, and the SQL in Back undoes the change.
+// Delta rows make tidelta index the temporary state. The SQL in Back writes no delta row and fires no capture trigger.
 type Passing struct {
 	Description string
 	There, Back string
@@ -72,7 +72,8 @@ var Passings = []Passing{
 	},
 	{Description: "the stock is emptied and loaded again", There: emptyStock + reportAll, Back: reloadStock},
 	{
-		// The sweep finds the renamed attributes at once, but CATENTRYATTR is empty then, so tidelta finds no entries to update.
+		// The sweep notices the new names while CATENTRYATTR, which assigns attributes to entries, is still empty.
+		// So at that time tidelta finds no entries to update.
 		Description: "attributes are renamed while their assignments are loaded again",
 		There:       emptyAssignments + "; UPDATE attrdesc SET name = left(txid_current() || name, 100)",
 		Back:        reloadAssignments,

@@ -84,7 +84,8 @@ func newRule(d dice) change {
 	return s.change
 }
 
-// The result is the element's identifier, as an SQL literal. The attributes are alternating names and values.
+// The element method adds an element to a price rule, and returns the element's identifier as an SQL literal.
+// `attributes` alternates between names and values.
 func (s *script) element(rule, parent string, template int, attributes ...string) string {
 	id := s.nextID()
 	s.add("INSERT INTO prelement VALUES (%d, %s, %d, 'e%[1]d', %[4]s, %[1]d)", id, rule, template, parent)
