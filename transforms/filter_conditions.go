@@ -166,7 +166,8 @@ func (fs *filters) onAttribute(c Condition, row ConditionRow, op operator) (Cond
 	return c, nil
 }
 
-// The match method turns one operand into a pattern for an entry's entitlement keys.
+// The match method turns one operand of a condition into a pattern. The pattern is tested against a product document's
+// entitlement.keys field, which spells out the entry's attribute values.
 // If the operand is an attribute value's id, the pattern uses that value's text.
 func (op operator) match(attribute int64, operand OperandRow, values []ComparedValueRow) (KeyMatch, error) {
 	wanted := operand.text()

@@ -95,7 +95,7 @@ func (s *settings) define() (all sections) {
 	flags.DurationVar(&s.extensionTimeout, "extension-timeout", 3*time.Second, "how long a custom-field query may take for one batch")
 
 	flags = all.add(attachmentGroup, "Attachments")
-	flags.StringVar(&s.instance.Attachments.Root, "attachment-root", "", "the folder that holds each STORE.DIRECTORY, for the text of attachments")
+	flags.StringVar(&s.instance.Attachments.Root, "attachment-root", "", "where attachment files are read: the parent of the stores' folders, which STORE.DIRECTORY names")
 	flags.StringSliceVar(&s.instance.Attachments.AllowedHosts, "attachment-hosts", nil, "the only hosts that attachments are fetched from, as docs.example.com or *.example.com")
 	flags.StringVar(&s.instance.Attachments.TikaURL, "tika-url", "", "a Tika server for attachments other than PDF, DOCX, HTML and text, as http://host:9998")
 

@@ -13,7 +13,7 @@ import (
 //
 //	delete A, insert B, delete B, insert A
 //
-// The mirror has one row for each key, so "insert B" replaces the row that "delete B" means. spareMovedRows drops that delete.
+// The mirror has one row for each key, so "delete B" would remove the row that has just moved in. spareMovedRows drops it.
 
 func (a *applier) spareMovedRows(ctx context.Context, table *mirrordb.Table, changes []*rowChange) ([]*rowChange, error) {
 	suspects := insertsThatMayBeMoves(changes)

@@ -117,7 +117,7 @@ func (s *signals) advance(ctx context.Context) error {
 		next.Schema, next.at = progress.Source.Owner(), time.Now()
 		s.sent, s.notifications = next, s.applier.notifications
 		s.applier.health.AwaitedSince = cmp.Or(s.applier.health.AwaitedSince, next.at)
-		if next.refresh > 0 && progress.Snapshot.Refresh == next.refresh { // already started by the instance that ran the mirror before
+		if next.refresh > 0 && progress.Snapshot.Refresh == next.refresh { // the previous leader has already started this refresh
 			next.resendAt = time.Now().Add(resendAfter)
 			return nil
 		}

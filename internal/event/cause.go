@@ -47,7 +47,7 @@ type Traits struct {
 	// Rechecks is set if ids are indexed again because their rows may have been read in a temporary state, such as a table reload. A
 	// recheck seldom changes a document, so it takes the bulk lane.
 	Rechecks bool
-	// Last is set for a recheck that schedules no further recheck of an id, unless it changes that id's documents.
+	// Last marks the final recheck. An id gets another recheck only if the final one changes its documents.
 	Last bool
 	// Asked is set if a person requested the indexing. The ids go to the live lane, and attachments are read again.
 	Asked bool

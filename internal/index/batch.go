@@ -112,7 +112,7 @@ func (w *writer) encode(p *part, members any) {
 	}
 }
 
-// emit joins the parts into one document and yields it. With no parts, the Body is nil: the _id must not exist.
+// emit joins the parts into one document and yields it. With no parts, the Body is nil, which means a delete.
 func (w *writer) emit(position int, source int64, parts ...*part) error {
 	d := Document{Store: w.store.ID, Source: source, ID: w.batch.scope.documentID(w.prefixes[position], source)}
 	if len(parts) == 0 {

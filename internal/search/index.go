@@ -110,8 +110,8 @@ func (c *Client) DeleteIndex(ctx context.Context, name string) error {
 // IndexPrefix begins the name of every index that tidelta makes for an env.
 func IndexPrefix(env string) string { return "tidelta." + env + "." }
 
-// UUIDs returns the UUID of each index that matches a pattern. An index restored from an engine snapshot can keep its
-// UUID, so index.history.uuid, which each restore changes, is appended.
+// UUIDs returns the UUID of each index that matches a pattern. It appends the setting index.history.uuid, so that
+// an index restored from an engine snapshot counts as a different index, even if its UUID is the same.
 func (c *Client) UUIDs(ctx context.Context, patterns ...string) (map[string]string, error) {
 	if err := c.checkRecovered(ctx); err != nil {
 		return nil, err

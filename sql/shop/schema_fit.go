@@ -11,7 +11,7 @@ var (
 	literalOrMark = regexp.MustCompile(`'[^']*'|"[^"]*"|--.*|;`)
 	lockList      = regexp.MustCompile(`(?s)^LOCK TABLE (.*?)( IN .*)`)
 	queryStart    = regexp.MustCompile(`^(?:(WITH RECURSIVE|WITH)\b|SELECT\b|INSERT\b|UPDATE\b|DELETE\b|MERGE\b|TABLE\b|\()`)
-	// tableUse matches table names, and by mistake some column names. That is harmless: an unused WITH query never runs.
+	// tableUse matches table names, and by mistake some column names. A false match only makes Fit add an unused WITH query.
 	tableUse = regexp.MustCompile(`(?:\b(?:FROM|JOIN|USING|TABLE)|,)\s+\(*(\w+)\b([.(]?)`)
 )
 

@@ -54,7 +54,8 @@ func (s Source) Position() (log int, at Position) {
 	return 0, nil
 }
 
-// bareList turns logPlace.Sequence into comma-separated numbers. The first LSN is null until the connector sees a commit.
+// bareList turns logPlace.Sequence, a JSON array of LSNs, into comma-separated numbers. The array starts with null until
+// the connector has seen a commit.
 var bareList = strings.NewReplacer(`"`, "", "[", "", "]", "", "null", "0")
 
 func numbers(base int, texts ...string) (all Position) {

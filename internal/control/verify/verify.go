@@ -144,7 +144,7 @@ func (p *pass) resume(ctx context.Context, from event.Kind, after int64) error {
 	if !p.Repair || p.Options.Run != "" {
 		return nil
 	}
-	// Retry the dead letters that an operator has dropped. The pass should have repaired their documents, so a retry clears them.
+	// `dead drop` stops a dead letter's retries but keeps its row. After a repair, one more retry should succeed and remove the row.
 	if err := state.ReviveDroppedLetters(ctx, p.DB); err != nil {
 		return err
 	}

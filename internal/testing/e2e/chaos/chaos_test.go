@@ -210,7 +210,7 @@ func (c *chaos) judge() {
 func (c *chaos) checkBrake() {
 	const ballast = `{"bool":{"filter":[{"prefix":{"identifier.sku.raw":"BALLAST"}},{"term":{"displayable":true}}]}}`
 	shown := c.shop.Count("1.product", ballast)
-	if shown == 0 { // random edits have removed the catalog of these entries from store 1
+	if shown == 0 { // after the random edits, store 1 does not use the catalog that has the BALLAST entries
 		return
 	}
 	c.shop.Exec(edits.BadLoad)

@@ -186,8 +186,8 @@ func facetsAndLandingPages(t *testing.T, shop *e2e.Shop, api shopper.Client) {
 	}
 }
 
-// largestFilter tests the largest catalog filter that tidelta accepts. The filter has the most expensive conditions, at five
-// query clauses each: every condition has its own CFCATGROUP row, which names the parent of a category that the filter includes.
+// largestFilter tests the largest catalog filter that tidelta accepts. Each condition is of the most expensive kind, which
+// takes five clauses of the engine query: it excludes entries below a category that also has an included subcategory.
 func largestFilter(t *testing.T, shop *e2e.Shop, api shopper.Client) {
 	const scope = master + "contractId=49&"
 	ids := fmt.Sprintf("FROM generate_series(1001, %d) id;", 1000+(transforms.MaxFilterClauses-1)/5)

@@ -172,7 +172,8 @@ func TestAMirrorFollowsItsRecords(t *testing.T) {
 
 	t.Run("a connector that has gone silent is a problem until it is heard again", func(t *testing.T) {
 		s := s.in(t)
-		s.Wait() // tidelta now sends the connector no request for a minute, so no reply can end the silence
+		// `wait` signals the connector, and the next signal is not due for a minute. So no reply can end the faked silence.
+		s.Wait()
 		heartbeat := &kgo.Record{Topic: topic, Value: []byte(`{"ts_ms":1}`), Timestamp: time.Now().Add(-time.Hour)}
 		testbed.Must(t, kafka.ProduceSync(t.Context(), heartbeat).FirstErr())
 		const says = "the connector has been silent for 1h"
