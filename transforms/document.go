@@ -114,7 +114,8 @@ func mapSlice[T, U any](list []T, convert func(T) U) []U {
 	return converted
 }
 
-func appendNew[T comparable](list []T, values ...T) []T {
+// AppendNew appends each of the values that the list does not have yet.
+func AppendNew[T comparable](list []T, values ...T) []T {
 	for _, value := range values {
 		if !slices.Contains(list, value) {
 			list = append(list, value)

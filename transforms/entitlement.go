@@ -146,7 +146,7 @@ func (p *Products) masterPlaces(store *Store, e *Entry, places []*masterPlace) [
 			if masters.places[n] == nil {
 				masters.places[n] = newMasterPlace(row.Catalog, n)
 			}
-			places = appendNew(places, masters.places[n])
+			places = AppendNew(places, masters.places[n])
 		}
 	}
 	return places

@@ -20,7 +20,7 @@ func (r *Rule) Trace(e *Entry, currency string) (steps []string) {
 func (e *Entry) Currencies() (keys []string) {
 	for _, offer := range e.offers {
 		if offer.Currency != "" {
-			keys = appendNew(keys, offer.Currency)
+			keys = AppendNew(keys, offer.Currency)
 		}
 	}
 	return keys

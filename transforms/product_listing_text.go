@@ -25,7 +25,7 @@ func (s *Store) textLanguage(id int64) string {
 // TextLanguages returns the language codes, such as "de", of v.Language and then of its fallback languages.
 func (v View) TextLanguages() (codes []string) {
 	for _, id := range v.tried {
-		codes = appendNew(codes, v.Store.textLanguage(id))
+		codes = AppendNew(codes, v.Store.textLanguage(id))
 	}
 	return codes
 }

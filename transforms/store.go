@@ -102,7 +102,7 @@ func Stores(rows StoreRows) []Store {
 			DefaultLanguage: row.Language, DefaultContract: row.Contract, DefaultCurrency: row.Currency,
 			Suppliers: suppliers[row.ID], Centres: centres[row.ID],
 		}
-		store.Path = appendNew([]int64{row.ID}, relations[row.ID]...)
+		store.Path = AppendNew([]int64{row.ID}, relations[row.ID]...)
 		for _, language := range languages[row.ID] {
 			store.Languages = append(store.Languages, language.Language)
 			store.locales[language.ID] = language.Locale
@@ -113,7 +113,7 @@ func Stores(rows StoreRows) []Store {
 			}
 		}
 		store.DefaultCatalog = defaultCatalog(store.Path, defaults, catalogs)
-		store.Path = appendNew(store.Path, everyStore) // added only now, so that store 0's catalogs are left out
+		store.Path = AppendNew(store.Path, everyStore) // added only now, so that store 0's catalogs are left out
 		for _, pair := range alternatives[row.ID] {
 			store.Alternatives[pair.Language] = append(store.Alternatives[pair.Language], pair.Alternative)
 			store.locales[pair.Alternative] = pair.Locale

@@ -112,7 +112,7 @@ func (s *Store) PagePath(relations []StoreRelationRow) []int64 {
 	path := []int64{s.ID}
 	for _, r := range relations {
 		if r.Store == s.ID && r.Related != everyStore {
-			path = appendNew(path, r.Related)
+			path = AppendNew(path, r.Related)
 		}
 	}
 	return append(path, everyStore)

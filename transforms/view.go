@@ -22,7 +22,7 @@ func (s *Store) Views(fallback bool) []View {
 	return mapSlice(s.Languages, func(language Language) View {
 		tried := []int64{language.ID}
 		if fallback {
-			tried = appendNew(appendNew(tried, s.Alternatives[language.ID]...), s.DefaultLanguage)
+			tried = AppendNew(AppendNew(tried, s.Alternatives[language.ID]...), s.DefaultLanguage)
 		}
 		return View{s, language, ID{formatID(s.ID), formatID(language.ID)}, tried, nil}
 	})

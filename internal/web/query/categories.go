@@ -206,7 +206,7 @@ func (t *categoryTree) named(ctx context.Context, ids, identifiers []string) ([]
 	for _, identifier := range identifiers {
 		for _, d := range found {
 			if d.Identifier.Category.Raw == identifier {
-				ids = appendNew(slices.Clip(ids), d.ID.Category)
+				ids = transforms.AppendNew(slices.Clip(ids), d.ID.Category)
 			}
 		}
 	}

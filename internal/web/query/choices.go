@@ -97,7 +97,7 @@ func readFacetLimits(p *params) map[string]int {
 
 func (r searchRequest) chosenKeys() (keys []string) {
 	for _, c := range r.choices {
-		keys = appendNew(keys, c.key)
+		keys = transforms.AppendNew(keys, c.key)
 	}
 	return keys
 }

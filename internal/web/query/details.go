@@ -147,7 +147,7 @@ func (sc *scope) details(ctx context.Context, ids, partNumbers []string) (Produc
 	for _, partNumber := range partNumbers {
 		for _, d := range found {
 			if d.Identifier.SKU.Raw == partNumber {
-				ids = appendNew(slices.Clip(ids), d.ID.Entry)
+				ids = transforms.AppendNew(slices.Clip(ids), d.ID.Entry)
 			}
 		}
 	}

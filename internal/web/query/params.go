@@ -10,6 +10,8 @@ import (
 	"strconv"
 	"strings"
 	"unicode/utf8"
+
+	"tidelta/transforms"
 )
 
 // These limits bound the work of one Query API request. They are documented in docs/reference/query-api.md.
@@ -93,16 +95,9 @@ func (p *params) id(name string) string {
 
 func (p *params) ids(name string) (ids []string) {
 	for _, value := range p.texts(name) {
-		ids = appendNew(ids, p.asID(name, value)) // 1 and 01 are the same id
+		ids = transforms.AppendNew(ids, p.asID(name, value)) // 1 and 01 are the same id
 	}
 	return ids
-}
-
-func appendNew(list []string, value string) []string {
-	if slices.Contains(list, value) {
-		return list
-	}
-	return append(list, value)
 }
 
 func (p *params) number(name string, byDefault, most int) int {

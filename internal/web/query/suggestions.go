@@ -93,7 +93,7 @@ func readSuggestTypes(p *params) (kinds []string) {
 		if kind != "Category" && kind != "Brand" {
 			p.refuse("suggestType", "must be Category or Brand")
 		}
-		kinds = appendNew(kinds, kind)
+		kinds = transforms.AppendNew(kinds, kind)
 	}
 	return kinds
 }

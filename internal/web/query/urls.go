@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"tidelta/internal/index"
+	"tidelta/transforms"
 )
 
 const (
@@ -89,7 +90,7 @@ func (s *Service) URLs(ctx context.Context, values url.Values) (URLs, error) {
 
 func readURLKeywords(p *params) (keywords []string) {
 	for _, given := range p.texts("identifier") {
-		keywords = appendNew(keywords, strings.TrimPrefix(given, "/")) // a client may pass back seo.href, which starts with a slash
+		keywords = transforms.AppendNew(keywords, strings.TrimPrefix(given, "/")) // a client may pass back seo.href, which starts with a slash
 	}
 	if len(keywords) == 0 {
 		p.refuse("identifier", "is required")
